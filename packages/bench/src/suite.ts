@@ -1,0 +1,15 @@
+/** One measured result, printed as a row. */
+export interface Figure {
+  name: string;
+  /** The measurement, with its unit and its peer's measurement. */
+  measured: string;
+  target?: { text: string; met: boolean };
+}
+
+export interface SuiteOptions {
+  /** A folder of Loghub samples, for grouping accuracy. */
+  loghubDir?: string;
+}
+
+/** Each folder under `suites/` has an `index.ts` whose default export is a suite. */
+export type Suite = (options: SuiteOptions) => AsyncIterable<Figure>;

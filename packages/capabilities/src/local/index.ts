@@ -1,0 +1,6 @@
+import type { Capability } from "../capability.js";
+import type { Surroundings } from "../options.js";
+
+export function createLocalCapabilities(_surroundings: Surroundings): Capability[] {
+  return [];
+}

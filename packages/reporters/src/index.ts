@@ -1,0 +1,1 @@
+export type { Delivery, Message, Reporter } from "./reporter.js";

@@ -1,0 +1,11 @@
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  test: {
+    include: ["{packages,examples}/*/test/**/*.test.ts"],
+    // Tests start real processes and servers; the limit only catches a hang.
+    testTimeout: 60_000,
+    hookTimeout: 60_000,
+    coverage: { include: ["packages/*/src/**"] },
+  },
+});

@@ -1,0 +1,32 @@
+import type { EventTable } from "./tables/events.js";
+import type { FindingTable } from "./tables/findings.js";
+import type { MemoryTable } from "./tables/memory.js";
+import type { OutboxTable } from "./tables/outbox.js";
+import type { PlanTable } from "./tables/plans.js";
+import type { RatingTable } from "./tables/ratings.js";
+import type { RunTable } from "./tables/runs.js";
+import type { SpendTable } from "./tables/spend.js";
+import type { StateTable } from "./tables/state.js";
+
+/** Times are epoch milliseconds, money is whole billionths of a dollar, `unknown` is any JSON. */
+export interface Tables {
+  runs: RunTable;
+  spend: SpendTable;
+  ratings: RatingTable;
+  events: EventTable;
+  plans: PlanTable;
+  findings: FindingTable;
+  memory: MemoryTable;
+  outbox: OutboxTable;
+  state: StateTable;
+}
+
+export interface Store extends Tables {
+  readonly kind: "sqlite" | "postgres";
+  /**
+   * Commits all of `work` or none. Transactions run one at a time across all processes, so
+   * what `work` reads still holds when it writes. It must use only the tables that it is given.
+   */
+  transaction<Result>(work: (tables: Tables) => Promise<Result>): Promise<Result>;
+  close(): Promise<void>;
+}

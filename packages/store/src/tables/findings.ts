@@ -1,0 +1,26 @@
+export interface FindingRecord {
+  agent: string;
+  host: string;
+  key: string;
+  title: string;
+  severity: string;
+  state: string;
+  changedAt: number;
+  details: unknown;
+}
+
+export interface FindingFilter {
+  agent?: string;
+  host?: string;
+  key?: string;
+  states?: readonly string[];
+}
+
+export interface FindingTable {
+  /** Inserts, or replaces the finding with the same agent, host and key. */
+  put(finding: FindingRecord): Promise<void>;
+  /** Last changed first, then by agent, host and key. */
+  list(filter?: FindingFilter): Promise<FindingRecord[]>;
+  /** Deletes those in a state that last changed before a time. */
+  deleteBefore(state: string, at: number): Promise<void>;
+}

@@ -1,1 +1,6 @@
-export {};
+export type { Clock } from "./clock.js";
+export type { WatchEvent } from "./events.js";
+export type { Costs, Finding, Portfolio, Status } from "./views/overview.js";
+export type { Outcome, Plan, Run, ScriptResult } from "./views/run.js";
+export type { Watch, WatchOptions } from "./watch.js";
+export { WatchError } from "./watch-error.js";

@@ -1,0 +1,36 @@
+import { defineShelf } from "./shelf.js";
+
+/** What a look has consumed. It is saved together with the findings that came of it. */
+export interface Bookmark {
+  logCursor?: string;
+  probeState?: unknown;
+}
+
+export const bookmarks = defineShelf<Bookmark>("bookmark");
+
+export interface Streak {
+  count: number;
+  /** When the last of these runs started. */
+  lastAt: number;
+}
+
+/** How an agent's recent runs went, as far as that decides its next one. */
+export interface Track {
+  /** When the model last finished looking, or else the agent's first run. */
+  quietSince: number;
+  /** Failures in a row that hold back the whole run. */
+  runFailures?: Streak;
+  /** Failures in a row that hold back only the model, while the probe carries on. */
+  thinkFailures?: Streak;
+  /** The recent share of scheduled runs in which the probe called for the model. */
+  wakeRate?: number;
+}
+
+export const tracks = defineShelf<Track>("track");
+
+export function extendStreak(streak: Streak | undefined, at: number): Streak {
+  return { count: (streak?.count ?? 0) + 1, lastAt: at };
+}
+
+/** What the channels said of an agent's last report, for its next prompt. */
+export const deliveryNotes = defineShelf<string[]>("delivery_notes");

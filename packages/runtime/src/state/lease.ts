@@ -1,0 +1,120 @@
+import { randomUUID } from "node:crypto";
+import type { Store, Tables } from "@watch/store";
+import { MINUTE_MS, SECOND_MS } from "../clock.js";
+import { lookUpProcess, type ProcessIdentity, thisProcess } from "./process-identity.js";
+import { defineShelf, type Place } from "./shelf.js";
+
+// A lease is a lock that outlives neither its process nor, for long, a silent one.
+// It is about real processes, so it keeps real time whatever clock the watch is given.
+
+const RENEW_EVERY_MS = 10 * SECOND_MS;
+const TERM_MS = 40 * SECOND_MS;
+/** A process that we can see is alive may only have been suspended with its machine. */
+const GRACE_FOR_THE_LIVING_MS = 30 * MINUTE_MS;
+
+export interface Holder {
+  token: string;
+  process: ProcessIdentity;
+  expiresAt: number;
+  /** What it is held for: a run's id, say. */
+  purpose: string;
+}
+
+const holders = defineShelf<Holder>("lease");
+
+/** So that a lease which this process failed to give back does not block this process. */
+const ownTokens = new Set<string>();
+
+function isLive(holder: Holder): boolean {
+  switch (lookUpProcess(holder.process)) {
+    case "self":
+      return ownTokens.has(holder.token);
+    case "alive":
+      return Date.now() < holder.expiresAt + GRACE_FOR_THE_LIVING_MS;
+    case "unknown":
+      return Date.now() < holder.expiresAt;
+    case "gone":
+      return false;
+  }
+}
+
+export async function liveHolder(tables: Tables, place: Place): Promise<Holder | undefined> {
+  const holder = await holders.get(tables, place);
+
+  return holder && isLive(holder) ? holder : undefined;
+}
+
+/** Removes the lease of a holder that is gone, so that it cannot come back and renew it. */
+export async function revokeLease(tables: Tables, place: Place, purpose: string): Promise<void> {
+  if ((await holders.get(tables, place))?.purpose === purpose) {
+    await holders.delete(tables, place);
+  }
+}
+
+/** Always `release` a lease, whether or not it was taken. */
+export class Lease {
+  readonly token = randomUUID();
+  readonly #loss = new AbortController();
+  #renewal: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly store: Store,
+    private readonly place: Place,
+  ) {}
+
+  /** Aborts when the lease is found to have gone to someone else. */
+  get lost(): AbortSignal {
+    return this.#loss.signal;
+  }
+
+  /** Inside a transaction. Gives the live holder if there is one, else takes the lease. */
+  async take(tables: Tables, purpose: string): Promise<Holder | undefined> {
+    const rival = await liveHolder(tables, this.place);
+
+    if (rival) {
+      return rival;
+    }
+
+    ownTokens.add(this.token);
+    await holders.put(tables, this.place, {
+      token: this.token,
+      process: thisProcess(),
+      expiresAt: Date.now() + TERM_MS,
+      purpose,
+    });
+    this.#renewal ??= setInterval(() => this.#renew(), RENEW_EVERY_MS).unref();
+
+    return undefined;
+  }
+
+  /** Never fails: a lease that cannot be given back lapses. */
+  async release(): Promise<void> {
+    clearInterval(this.#renewal);
+
+    if (ownTokens.has(this.token)) {
+      await this.#whileHeld((tables) => holders.delete(tables, this.place));
+      ownTokens.delete(this.token);
+    }
+  }
+
+  #renew(): Promise<void> {
+    return this.#whileHeld((tables, holder) =>
+      holders.put(tables, this.place, { ...holder, expiresAt: Date.now() + TERM_MS }),
+    );
+  }
+
+  async #whileHeld(change: (tables: Tables, holder: Holder) => Promise<void>): Promise<void> {
+    const attempt = this.store.transaction(async (tables) => {
+      const holder = await holders.get(tables, this.place);
+
+      if (holder?.token === this.token) {
+        await change(tables, holder);
+      } else {
+        this.#loss.abort(new Error("Its lock went to another process."));
+      }
+    });
+
+    // An unreachable store is reported by the work that the lease guards.
+    await attempt.catch(() => undefined);
+  }
+}

@@ -1,3 +1,5 @@
+export { type CopyCounts, type CopyOptions, copyStore } from "./copy-store.js";
+export { openStore } from "./open-store.js";
 export type { Store, Tables } from "./store.js";
 export { StoreError } from "./store-error.js";
 export type { FindingRecord } from "./tables/findings.js";

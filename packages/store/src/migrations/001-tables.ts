@@ -1,0 +1,163 @@
+import type { CreateTableBuilder } from "kysely";
+import type { Db } from "../schema.js";
+import type { ColumnTypes } from "./migration.js";
+
+interface Table {
+  serial?: string;
+  /** A name that ends in `?` may be null. */
+  text: string[];
+  integer: string[];
+  primaryKey?: string[];
+  unique?: string[];
+  indexes: string[][];
+}
+
+const USAGE = ["inputTokens", "outputTokens"];
+
+/** Runs are listed for any agent and host, by any one facet, without reading other runs. */
+const RUN_LISTINGS = [[], ["agent"], ["host"], ["agent", "host"]].flatMap((owner) =>
+  [[], ["status"], ["funded"], ["awaitsRating"]].map((facet) => [
+    ...owner,
+    ...facet,
+    "startedAt",
+    "position",
+  ]),
+);
+
+const TABLES: Record<string, Table> = {
+  runs: {
+    serial: "position",
+    text: [
+      "id",
+      "agent",
+      "goal?",
+      "host",
+      "trigger",
+      "status",
+      "verdict?",
+      "rating?",
+      "day",
+      "revision?",
+      "result",
+      "error?",
+      "details",
+    ],
+    integer: [
+      "startedAt",
+      "durationMs",
+      "funded",
+      "awaitsRating",
+      "reservedNanoUsd",
+      "costNanoUsd",
+      "hasUnknownCost",
+      ...USAGE,
+    ],
+    unique: ["id"],
+    indexes: RUN_LISTINGS,
+  },
+  runTallies: {
+    text: ["key", "agent", "goal?", "day", "revision?", "status", "verdict?", "rating?"],
+    integer: ["funded", "runs", "costNanoUsd", "unknownCosts", ...USAGE],
+    primaryKey: ["key"],
+    indexes: [["day"], ["funded", "day"]],
+  },
+  spend: {
+    text: ["runId", "model"],
+    integer: [
+      "call",
+      "at",
+      "costNanoUsd?",
+      ...USAGE,
+      "cacheReadTokens",
+      "cacheWriteTokens",
+      "reasoningTokens",
+    ],
+    primaryKey: ["runId", "call"],
+    indexes: [["at"]],
+  },
+  spendTotals: {
+    text: ["key", "agent", "goal?"],
+    integer: ["periodStart", "calls", "costNanoUsd", "unknownCosts"],
+    primaryKey: ["key"],
+    indexes: [["periodStart"]],
+  },
+  ratings: {
+    serial: "position",
+    text: ["runId", "value", "source", "note?"],
+    integer: ["at"],
+    indexes: [["runId", "position"]],
+  },
+  events: {
+    text: ["runId", "body"],
+    integer: ["sequence", "at"],
+    primaryKey: ["runId", "sequence"],
+    indexes: [["at"]],
+  },
+  plans: {
+    text: ["runId", "agent", "host", "state", "digest", "body"],
+    integer: ["createdAt", "expiresAt"],
+    primaryKey: ["runId"],
+    indexes: [["state", "createdAt"]],
+  },
+  findings: {
+    text: ["agent", "host", "key", "title", "severity", "state", "details"],
+    integer: ["changedAt"],
+    primaryKey: ["agent", "host", "key"],
+    indexes: [["state", "changedAt"]],
+  },
+  memory: {
+    text: ["agent", "author", "content"],
+    integer: ["version", "at"],
+    primaryKey: ["agent", "version"],
+    indexes: [],
+  },
+  outbox: {
+    serial: "id",
+    text: ["runId?", "channel", "state", "error?", "body", "progress"],
+    integer: ["createdAt", "nextAttemptAt", "attempts"],
+    indexes: [["state", "id"], ["runId"]],
+  },
+  state: {
+    text: ["kind", "host", "name", "value"],
+    integer: [],
+    primaryKey: ["kind", "host", "name"],
+    indexes: [],
+  },
+};
+
+export async function createTables(db: Db, types: ColumnTypes): Promise<void> {
+  for (const [name, table] of Object.entries(TABLES)) {
+    let create: CreateTableBuilder<string, string> = db.schema.createTable(name);
+
+    if (table.serial) {
+      create = create.addColumn(table.serial, types.serial);
+    }
+
+    // Numbers come first, so that SQLite reaches them without reading past a long text.
+    for (const type of ["integer", "text"] as const) {
+      for (const column of table[type]) {
+        create = column.endsWith("?")
+          ? create.addColumn(column.slice(0, -1), types[type])
+          : create.addColumn(column, types[type], (definition) => definition.notNull());
+      }
+    }
+
+    if (table.primaryKey) {
+      create = create.addPrimaryKeyConstraint(`${name}Key`, table.primaryKey);
+    }
+
+    if (table.unique) {
+      create = create.addUniqueConstraint(`${name}Unique`, table.unique);
+    }
+
+    await create.execute();
+
+    for (const columns of table.indexes) {
+      await db.schema
+        .createIndex([name, "by", ...columns].join("_"))
+        .on(name)
+        .columns(columns)
+        .execute();
+    }
+  }
+}

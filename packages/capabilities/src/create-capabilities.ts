@@ -14,6 +14,10 @@ const DEFAULT_LIMITS: Limits = {
   fileBytes: MEBIBYTE,
   fetchBytes: MEBIBYTE,
   webTimeoutMs: 30_000,
+  introspectTimeoutMs: 30_000,
+  sqlTimeoutMs: 10_000,
+  sqlRows: 1000,
+  sqlBytes: MEBIBYTE,
 };
 
 /** Every capability that the options allow. The caller leaves out those it does not grant. */

@@ -7,6 +7,10 @@ export interface Limits {
   fileBytes: number;
   fetchBytes: number;
   webTimeoutMs: number;
+  introspectTimeoutMs: number;
+  sqlTimeoutMs: number;
+  sqlRows: number;
+  sqlBytes: number;
 }
 
 export interface FetchOptions {

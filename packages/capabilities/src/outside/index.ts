@@ -1,6 +1,15 @@
 import type { Capability } from "../capability.js";
 import type { Surroundings } from "../options.js";
+import { createIntrospect } from "./introspect/introspect.js";
+import { createFetch } from "./web/fetch.js";
+import { createHttpCheck } from "./web/http-check.js";
 
-export function createOutsideCapabilities(_surroundings: Surroundings): Capability[] {
-  return [];
+export function createOutsideCapabilities(surroundings: Surroundings): Capability[] {
+  const { readRoot } = surroundings;
+
+  return [
+    ...(readRoot ? createIntrospect({ ...surroundings, readRoot }) : []),
+    createFetch(surroundings),
+    createHttpCheck(surroundings),
+  ];
 }

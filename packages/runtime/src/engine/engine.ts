@@ -3,7 +3,7 @@ import type { LanguageModel } from "ai";
 import type { ModelChoice, Price } from "../project/settings.js";
 
 /** An AI SDK model that an embedder passes in place of the settings' own. */
-export type InjectedModel = Exclude<LanguageModel, string>;
+export type InjectedModel = Extract<LanguageModel, { specificationVersion: "v3" }>;
 
 /** `inputTokens` includes the cache's, and `outputTokens` the reasoning. */
 export interface Usage {
@@ -36,7 +36,12 @@ export type EngineEvent =
 
 /** JSON that lets the same engine carry on later. */
 export type Conversation =
-  | { engine: "ai-sdk"; messages: unknown[] }
+  | {
+      engine: "ai-sdk";
+      messages: unknown[];
+      /** Input tokens that the provider counted beyond what the text accounts for. */
+      hiddenTokens?: number;
+    }
   | { engine: "claude-code"; sessionId: string; costSoFarNanoUsd: number };
 
 export interface ClaudeOptions {

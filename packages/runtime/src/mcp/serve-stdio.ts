@@ -1,0 +1,46 @@
+import type { Readable, Writable } from "node:stream";
+import { setImmediate } from "node:timers/promises";
+import type { LuaService } from "./lua-server.js";
+import { oneAtATime } from "./one-at-a-time.js";
+
+export interface Stdio {
+  stdin: Readable;
+  stdout: Writable;
+}
+
+/** How long calls may go on after the input has ended, as it does at once in a shell pipe. */
+const DRAIN_MS = 1500;
+
+/** Serves `run_lua` until the client goes away. Nothing else may write to stdout meanwhile. */
+export async function serveLuaOverStdio(
+  service: LuaService,
+  { stdin, stdout }: Stdio = process,
+): Promise<void> {
+  const [{ createLuaServer }, { StdioServerTransport }] = await Promise.all([
+    import("./lua-server.js"),
+    import("@modelcontextprotocol/sdk/server/stdio.js"),
+  ]);
+
+  const queue = oneAtATime(service);
+  const server = createLuaServer(queue);
+
+  // The SDK's transport notices neither the end of its input nor a broken pipe.
+  const gone = new Promise<unknown>((resolve) => {
+    stdin.once("end", resolve).once("close", resolve);
+    stdout.on("error", resolve);
+    server.onclose = () => resolve(undefined);
+  });
+
+  await server.connect(new StdioServerTransport(stdin, stdout));
+  await gone;
+
+  const deadline = setTimeout(() => server.close(), DRAIN_MS);
+
+  // The last call reaches the queue, and its answer the output, within a turn of the event loop.
+  await setImmediate();
+  await queue.idle();
+  await setImmediate();
+
+  clearTimeout(deadline);
+  await server.close();
+}

@@ -276,6 +276,9 @@ importers:
       '@watch/testing':
         specifier: workspace:^
         version: link:../testing
+      wabt:
+        specifier: ^1.0.39
+        version: 1.0.39
 
   packages/store:
     dependencies:
@@ -2730,6 +2733,10 @@ packages:
       jsdom:
         optional: true
 
+  wabt@1.0.39:
+    resolution: {integrity: sha512-ba+dRL/75VQQY7RkU/CgriGbkoWAfS8TDyUlJfJhJ8KhtXgMl5dhNvoPNUcQ9IWRhW8u41glMSuZeTvsYq2rRg==}
+    hasBin: true
+
   wasmoon@1.16.0:
     resolution: {integrity: sha512-FlRLb15WwAOz1A9OQDbf6oOKKSiefi5VK0ZRF2wgH9xk3o5SnU11tNPaOnQuAh1Ucr66cwwvVXaeVRaFdRBt5g==}
     hasBin: true
@@ -4993,6 +5000,8 @@ snapshots:
       '@vitest/coverage-v8': 4.1.12(vitest@4.1.12)
     transitivePeerDependencies:
       - msw
+
+  wabt@1.0.39: {}
 
   wasmoon@1.16.0:
     dependencies:

@@ -1,1 +1,2 @@
-export {};
+export { createSandbox } from "./create-sandbox.js";
+export type { RunOptions, Sandbox, SandboxOptions, SandboxResult } from "./sandbox.js";

@@ -1,0 +1,145 @@
+import { LUA_MEMORY_ERROR } from "../shared/protocol.js";
+import type { CApi, Pointer, State } from "./c-api.js";
+import { timeImports } from "./time.js";
+
+const PAGE_BYTES = 64 * 1024;
+const GROWTH_STEP_BYTES = 8 * 1024 * 1024;
+
+/** How a Lua error unwinds: Emscripten turns `longjmp` into a JavaScript exception. */
+const LONGJMP = Symbol("longjmp");
+
+/**
+ * One instance of Lua's WebAssembly. It imports error unwinding, memory growth and the calendar.
+ * Every other import throws, so there are no files, processes or environment to reach.
+ */
+export class Machine {
+  readonly c: CApi;
+  /** All of the VM's memory. Replaced whenever that grows, so never keep it across a call into C. */
+  bytes: Buffer;
+  /** A backstop against fragmentation. The allocator enforces the script's own limit. */
+  maxBytes = Number.POSITIVE_INFINITY;
+
+  readonly #lengthSlot: Pointer;
+
+  constructor(lua: WebAssembly.Module) {
+    this.c = new WebAssembly.Instance(lua, this.#imports(lua)).exports as unknown as CApi;
+    this.bytes = Buffer.from(this.c.memory.buffer);
+
+    this.c.emscripten_stack_init();
+    this.c.__wasm_call_ctors();
+    this.#lengthSlot = this.c.malloc(4);
+  }
+
+  /** Makes a C function pointer of a WebAssembly function. */
+  pointerTo(fn: unknown): Pointer {
+    return this.c.__indirect_function_table.grow(1, fn);
+  }
+
+  /** A C string that lasts as long as the machine. */
+  constant(text: string): Pointer {
+    const bytes = Buffer.from(`${text}\0`);
+    const pointer = this.c.malloc(bytes.length);
+
+    this.bytes.set(bytes, pointer);
+
+    return pointer;
+  }
+
+  readConstant(pointer: Pointer): string {
+    return this.bytes.toString("latin1", pointer, this.bytes.indexOf(0, pointer));
+  }
+
+  /** Lends `use` a copy of `bytes` in the VM's memory. */
+  withBytes<T>(L: State, bytes: Uint8Array, use: (pointer: Pointer) => T): T {
+    const pointer = this.c.malloc(bytes.length) || this.raise(L, LUA_MEMORY_ERROR);
+
+    try {
+      this.bytes.set(bytes, pointer);
+
+      return use(pointer);
+    } finally {
+      this.c.free(pointer);
+    }
+  }
+
+  pushText(L: State, text: string): void {
+    const bytes = Buffer.from(text);
+
+    this.withBytes(L, bytes, (pointer) => this.c.lua_pushlstring(L, pointer, bytes.length));
+  }
+
+  /** A view of the string at `index`, good until the next call into C. */
+  viewString(L: State, index: number): Buffer {
+    const start = this.c.lua_tolstring(L, index, this.#lengthSlot);
+
+    return this.bytes.subarray(start, start + this.bytes.readUInt32LE(this.#lengthSlot));
+  }
+
+  /** Throws an error that Lua can catch. */
+  raise(L: State, message: string): never {
+    this.pushText(L, message);
+
+    return this.c.lua_error(L);
+  }
+
+  #imports(lua: WebAssembly.Module): WebAssembly.Imports {
+    const granted: WebAssembly.ModuleImports = {
+      ...timeImports(this),
+      // Fresh memory is zeroed, so writing nothing reports an empty environment.
+      environ_sizes_get: () => 0,
+      environ_get: () => 0,
+      emscripten_resize_heap: (bytes: number) => this.#grow(bytes >>> 0),
+      invoke_vii: (fn: Pointer, L: State, data: Pointer) => this.#protect(fn, L, data),
+      _emscripten_throw_longjmp: () => {
+        throw LONGJMP;
+      },
+    };
+
+    const imports: WebAssembly.Imports = {};
+
+    for (const { module, name } of WebAssembly.Module.imports(lua)) {
+      const refuse = () => {
+        throw new Error(`${name} is not available`);
+      };
+
+      imports[module] ??= {};
+      imports[module][name] = granted[name] ?? refuse;
+    }
+
+    return imports;
+  }
+
+  /** The `setjmp` half of a protected call. Any other exception passes, and ends the script. */
+  #protect(fn: Pointer, L: State, data: Pointer): void {
+    const stackTop = this.c.stackSave();
+
+    try {
+      this.c.__indirect_function_table.get(fn)(L, data);
+    } catch (thrown) {
+      if (thrown !== LONGJMP) {
+        throw thrown;
+      }
+
+      this.c.stackRestore(stackTop);
+      this.c.setThrew(1, 0);
+    }
+  }
+
+  #grow(neededBytes: number): boolean {
+    if (neededBytes > this.maxBytes) {
+      return false;
+    }
+
+    try {
+      const missingBytes = Math.max(neededBytes - this.bytes.length, GROWTH_STEP_BYTES);
+
+      this.c.memory.grow(Math.ceil(missingBytes / PAGE_BYTES));
+    } catch {
+      return false;
+    }
+
+    this.bytes = Buffer.from(this.c.memory.buffer);
+
+    return true;
+  }
+}

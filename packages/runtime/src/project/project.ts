@@ -26,4 +26,6 @@ export interface Project {
   agents: readonly Agent[];
   goals: readonly Goal[];
   problems: readonly Problem[];
+  /** What loads but is unlikely to be meant, such as half of a channel's settings. */
+  warnings: readonly string[];
 }

@@ -1,0 +1,1 @@
+return "Nothing was looked at."

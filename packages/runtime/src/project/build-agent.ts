@@ -1,0 +1,48 @@
+import { digestOf } from "../text.js";
+import type { Agent } from "./agent.js";
+import type { AgentValues } from "./declarations/agent-keys.js";
+import { isClaudeTool, withDots } from "./function-names.js";
+import type { Settings } from "./settings.js";
+
+/** What an agent's frontmatter points to, once it has been found and read. */
+export interface AgentParts
+  extends Pick<Agent, "name" | "path" | "prompt" | "goal" | "schedule" | "probe"> {
+  /** `text` is the file before its variables are filled in, so a new token is not a new agent. */
+  mcp?: { text: string; servers: Agent["mcpServers"] };
+}
+
+export function buildAgent(
+  values: AgentValues,
+  { mcp, ...parts }: AgentParts,
+  settings: Settings,
+): Agent {
+  const { name, prompt, goal, probe } = parts;
+  const ceiling = goal?.authority ?? "act";
+
+  return {
+    ...parts,
+    hash: digestOf([name, { ...values, name: undefined }, prompt, probe?.code, mcp?.text]),
+    authority: values.gate && ceiling === "act" ? "propose" : ceiling,
+    provider: values.provider,
+    model: values.model,
+    budgetUsd: values.budget,
+    critical: values.critical,
+    memory: values.memory,
+    notify: values.notify,
+    verify: values.verify
+      ? { command: values.verify, timeoutMs: values.verify_timeout }
+      : undefined,
+    maxTurns: values.max_turns ?? settings.maxTurns,
+    timeoutMs: values.timeout ?? settings.runTimeoutMs,
+    maxQuietMs: values.max_quiet,
+    remindMs: values.remind,
+    resolveAfterMs: values.resolve_after,
+    report: values.report ?? settings.reporting.report,
+    tools: values.tools.filter((tool) => !isClaudeTool(tool)).map(withDots),
+    claudeTools: values.tools.filter(isClaudeTool),
+    permissionMode: values.permission_mode,
+    mcpServers: mcp?.servers ?? {},
+    env: values.env,
+    host: values.host,
+  };
+}

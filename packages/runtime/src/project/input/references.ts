@@ -1,0 +1,50 @@
+import type { KeyPath, Mistake } from "./mistake.js";
+
+export type Variables = Readonly<Record<string, string>>;
+
+/** `${NAME}` or `${NAME:-default}`. A second `$` in front keeps it as text. */
+const REFERENCE = /\$(\$?)\{([A-Za-z_]\w*)(?::-([^{}]*))?\}/g;
+
+export function isMapping(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** Fills each `${NAME}` at any depth. One with no value stays as it is, and is `unset`. */
+export function fillReferences<Values>(
+  values: Values,
+  variables: Variables,
+): { filled: Values; unset: Mistake[] } {
+  const unset: Mistake[] = [];
+
+  function fillText(text: string, path: KeyPath): string {
+    return text.replace(REFERENCE, (reference, escaped, name, fallback) => {
+      const value = (Object.hasOwn(variables, name) && variables[name]) || fallback;
+
+      if (escaped) {
+        return reference.slice(1);
+      }
+
+      if (value === undefined) {
+        unset.push({ path, message: `${name} is not set. Set it in the environment or in .env.` });
+      }
+
+      return value ?? reference;
+    });
+  }
+
+  function fill(value: unknown, path: KeyPath): unknown {
+    if (Array.isArray(value)) {
+      return value.map((item, index) => fill(item, [...path, index]));
+    }
+
+    if (isMapping(value)) {
+      return Object.fromEntries(
+        Object.entries(value).map(([key, item]) => [key, fill(item, [...path, key])]),
+      );
+    }
+
+    return typeof value === "string" ? fillText(value, path) : value;
+  }
+
+  return { filled: fill(values, []) as Values, unset };
+}

@@ -1,0 +1,132 @@
+import { readdirSync, statSync } from "node:fs";
+import { join, resolve, sep } from "node:path";
+import { messageOf, WatchError } from "../watch-error.js";
+import type { Agent, Goal } from "./agent.js";
+import { FUNCTION_NAMES } from "./function-names.js";
+import { FileCache } from "./input/file-cache.js";
+import { mistakeAt } from "./input/mistake.js";
+import { loadAgent } from "./load-agent.js";
+import { loadGoal } from "./load-goal.js";
+import { type Loaded, refuseNamesakes } from "./load-markdown.js";
+import { type Configuration, loadSettings } from "./load-settings.js";
+import type { Problem, Project } from "./project.js";
+import { maskFor } from "./project-mask.js";
+
+export interface ProjectOptions {
+  /** Default: the current folder. */
+  dir?: string;
+  /** Default: `process.env`. Read once. */
+  env?: Record<string, string | undefined>;
+  /** Keys of `watchd.yaml` that beat every other source. */
+  overrides?: Record<string, unknown>;
+  /** An embedder's own functions, which `tools` may then name. */
+  functionNames?: readonly string[];
+}
+
+export interface ProjectReader {
+  /**
+   * The files as they are now; the same object as last time if none has changed. Wrong settings
+   * throw a `WatchError`. A wrong agent or goal is one of the `problems`.
+   */
+  read(): Project;
+}
+
+function listMarkdown(dir: string, folder: string): string[] {
+  const path = join(dir, folder);
+
+  try {
+    return readdirSync(path)
+      .filter((name) => /^[^_.].*\.md$/is.test(name))
+      .sort()
+      .map((name) => path + sep + name);
+  } catch (error) {
+    if (["ENOENT", "ENOTDIR"].includes((error as NodeJS.ErrnoException).code ?? "")) {
+      return [];
+    }
+
+    throw mistakeAt(folder, `this folder cannot be read (${messageOf(error)}).`);
+  }
+}
+
+function valuesOf<Value>(files: readonly Loaded<Value>[]): Value[] {
+  return files
+    .toSorted((a, b) => (a.name < b.name ? -1 : 1))
+    .flatMap((loaded) => ("value" in loaded ? [loaded.value] : []));
+}
+
+function problemsOf(goals: readonly Loaded<Goal>[], agents: readonly Loaded<Agent>[]): Problem[] {
+  return [
+    ...goals.flatMap((goal) =>
+      "message" in goal ? [{ file: goal.file, message: goal.message }] : [],
+    ),
+    ...agents.flatMap((agent) =>
+      "message" in agent ? [{ file: agent.file, message: agent.message, agent: agent.name }] : [],
+    ),
+  ];
+}
+
+function assemble(
+  dir: string,
+  configuration: Configuration,
+  goals: readonly Loaded<Goal>[],
+  agents: readonly Loaded<Agent>[],
+): Project {
+  const { settings, variables, warnings } = configuration;
+  const loadedAgents = valuesOf(agents);
+
+  return {
+    dir,
+    stateDir: join(dir, ".watchd"),
+    settings,
+    variables,
+    mask: maskFor(configuration, loadedAgents),
+    agents: loadedAgents,
+    goals: valuesOf(goals),
+    problems: problemsOf(goals, agents),
+    warnings,
+  };
+}
+
+export function openProject(options: ProjectOptions = {}): ProjectReader {
+  const { overrides = {} } = options;
+  const dir = resolve(options.dir ?? ".");
+  const functionNames = [...FUNCTION_NAMES, ...(options.functionNames ?? [])];
+
+  const env = Object.fromEntries(
+    Object.entries(options.env ?? process.env).filter((entry): entry is [string, string] =>
+      Boolean(entry[1]),
+    ),
+  );
+
+  if (!statSync(dir, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new WatchError("usage", `There is no folder at ${dir}.`);
+  }
+
+  const cache = new FileCache();
+
+  function read(): Project {
+    cache.beginPass();
+
+    const configuration = cache.derive("settings", [], (read) =>
+      loadSettings(read, { dir, env, overrides, functionNames }),
+    );
+
+    const goalFiles = listMarkdown(dir, "goals").map((path) =>
+      cache.derive(path, [], (read) => loadGoal(read, dir, path)),
+    );
+
+    const goals = cache.derive("goals", goalFiles, () => refuseNamesakes(goalFiles));
+
+    const agentFiles = listMarkdown(dir, "agents").map((path) =>
+      cache.derive(path, [configuration, goals], (read) =>
+        loadAgent({ ...configuration, dir, read, goals, functionNames }, path),
+      ),
+    );
+
+    return cache.derive("project", [configuration, goals, ...agentFiles], () =>
+      assemble(dir, configuration, goals, refuseNamesakes(agentFiles)),
+    );
+  }
+
+  return { read };
+}

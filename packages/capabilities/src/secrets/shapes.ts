@@ -1,0 +1,65 @@
+import { patternRule, type Rule } from "./rule.js";
+import { isPlaceholder } from "./values.js";
+
+/** Each token's fixed start, and what follows it. */
+const TOKEN_SHAPES: readonly (readonly [prefix: RegExp, rest: RegExp])[] = [
+  [/sk-/, /(?<=(?:^|[^A-Za-z]|\\[nrt]|\dm|%3D)sk-)(?=[\w-]{0,40}[\dA-Z])[\w-]{20,}/], // OpenAI, Anthropic, OpenRouter
+  [/[sr]k_(?:live|test)_|whsec_/, /[A-Za-z0-9]{16,}/], // Stripe
+  [/gh[pousr]_|github_pat_/, /(?=\w{0,20}[\dA-Z])\w{20,}/],
+  [/glpat-/, /[\w-]{20,}/],
+  [/xox[abeprs]-|xapp-/, /[\w-]{10,}/], // Slack
+  [/AKIA|ASIA/, /[A-Z0-9]{16}(?![A-Z0-9])/], // AWS
+  [/AIza|GOCSPX-|ya29\./, /[\w-]{24,}/], // Google
+  [/SG\./, /[\w-]{20,30}\.[\w-]{30,}/], // SendGrid
+  [/npm_|hf_|gsk_|xai-|shpat_|do[or]_v1_|dop_v1_/, /[A-Za-z0-9]{30,}/],
+  [/pypi-AgE|AGE-SECRET-KEY-/, /[\w-]{30,}/],
+  [/base64:/, /[A-Za-z0-9+/]{22,}={0,2}/], // Laravel's APP_KEY
+];
+
+const tokens = patternRule(
+  TOKEN_SHAPES.map(([prefix]) => prefix.source).join("|"),
+  new RegExp(
+    TOKEN_SHAPES.map(([prefix, rest]) => `(?:${prefix.source})${rest.source}`).join("|"),
+    "g",
+  ),
+);
+
+const jsonWebTokens = patternRule("eyJ", /eyJ[\w.-]{20,}[\w-]/g, (token) =>
+  /\.[\w-]{2,}\./.test(token),
+);
+
+/** The bot's number, before the colon, is public. */
+const telegramTokens = patternRule(
+  "[0-9](?::|%3A)AA|/bot[0-9]",
+  /(?:\d(?::|%3A)(?=AA[\w-]{30})|\/bot\d{1,16}(?::|%3A))([\w-]{6,})/g,
+);
+
+const webhookUrls = patternRule(
+  String.raw`hooks\.slack\.com|/api/webhooks/`,
+  /(?:hooks\.slack\.com\/[a-z]{1,12}\/|\/api\/webhooks\/\d{15,22}\/)([\w/-]{20,})/g,
+);
+
+const authorizations = patternRule(
+  "[Bb]earer |Basic ",
+  /(?:[Bb]earer|Basic) ([\w.~+/-]{8,}=*)/g,
+  (value) => /[\d=]|[a-z][A-Z]{2}/.test(value) || value.length >= 24,
+);
+
+/** A password may hold `@` and `/`. Digits up to a slash are a port, as in `host:80/@me`. */
+export const URL_PASSWORD =
+  /:(?:\/\/|\\\/\\\/)[^\s:/"'`]{0,128}:(?!\d{1,5}\\?[/?,])([^\s/"'`]{1,256}(?=@)|[^\s@"'`]{1,128}(?=@))/g;
+
+const urlPasswords = patternRule(
+  String.raw`:(?://|\\/\\/)[^:/]*:.*@`,
+  URL_PASSWORD,
+  (password) => !isPlaceholder(password),
+);
+
+export const SHAPE_RULES: readonly Rule[] = [
+  tokens,
+  jsonWebTokens,
+  telegramTokens,
+  webhookUrls,
+  authorizations,
+  urlPasswords,
+];

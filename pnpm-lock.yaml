@@ -195,6 +195,9 @@ importers:
 
   packages/reporters:
     dependencies:
+      entities:
+        specifier: ^7.0.1
+        version: 7.0.1
       grammy:
         specifier: ^1.46.0
         version: 1.46.0

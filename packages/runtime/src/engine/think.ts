@@ -2,6 +2,7 @@ import type { Mask } from "@watch/capabilities";
 import type { ModelChoice } from "../project/settings.js";
 import { paragraphs } from "../text.js";
 import type { Assignment, Conversation, InjectedModel, Thought } from "./engine.js";
+import { guard } from "./guard.js";
 
 type Model = ModelChoice | InjectedModel;
 
@@ -34,40 +35,6 @@ export async function think(given: Assignment): Promise<Thought> {
   }
 
   return giveUp(setbacks);
-}
-
-/** Masks all that passes between the host and a model, and notes each script in `scripts`. */
-function guard(given: Assignment, scripts: string[]): Assignment {
-  const keys = given.models.flatMap((model) => ("apiKey" in model && model.apiKey) || []);
-  const mask = withSecrets(given.mask, keys);
-
-  return {
-    ...given,
-    mask,
-    system: mask.apply(given.system),
-    prompt: mask.apply(given.prompt),
-    emit: (event) => given.emit({ ...event, text: mask.apply(event.text) }),
-
-    async runLua(code) {
-      const result = mask.apply(await given.runLua(code));
-      scripts.push(`Script:\n${mask.apply(code)}\nResult:\n${result}`);
-
-      return result;
-    },
-  };
-}
-
-/** Local servers take placeholder keys such as `x`, which must not be blanked out of all text. */
-const MIN_KEY_CHARS = 12;
-
-function withSecrets(mask: Mask, keys: string[]): Mask {
-  const secrets = keys.filter((key) => key.length >= MIN_KEY_CHARS);
-
-  return {
-    ...mask,
-    apply: (text) =>
-      mask.apply(secrets.reduce((masked, key) => masked.replaceAll(key, "[masked]"), text)),
-  };
 }
 
 /** One engine cannot read the other's conversation, so it is told what has been run instead. */

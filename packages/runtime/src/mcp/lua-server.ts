@@ -15,12 +15,15 @@ export interface LuaService {
   runLua(code: string, signal: AbortSignal): Promise<LuaResult>;
 }
 
+/** Claude Code otherwise moves a long result to a file, which the model may have no tool to read. */
+const WHOLE_RESULTS = { "anthropic/maxResultSizeChars": 500_000 };
+
 /** An MCP server whose one tool is `run_lua`. */
 export function createLuaServer({ description, runLua }: LuaService): Server {
   const server = new Server({ name: "watchd", version: "1" }, { capabilities: { tools: {} } });
 
   server.setRequestHandler(ListToolsRequestSchema, () => ({
-    tools: [{ ...LUA_TOOL, description }],
+    tools: [{ ...LUA_TOOL, description, _meta: WHOLE_RESULTS }],
   }));
 
   server.setRequestHandler(CallToolRequestSchema, async ({ params }, { signal }) => {

@@ -1,3 +1,5 @@
+import { spawnSync } from "node:child_process";
+import { existsSync, readFileSync } from "node:fs";
 import { createMask } from "@watch/capabilities";
 import { type ModelScript, startFakeModel } from "@watch/testing/model";
 import { onTestFinished } from "vitest";
@@ -69,4 +71,17 @@ export async function thinkWith(options: Partial<Assignment> & { budgetUsd?: num
   });
 
   return { ...thought, calls, events, scripts, sleeps, spentUsd: toUsd(spent()) };
+}
+
+/** A zombie, which nothing reaps in a container without an init, counts as gone. */
+export function isAlive(pid: number): boolean {
+  if (existsSync("/proc/self")) {
+    try {
+      return !/\) Z/.test(readFileSync(`/proc/${pid}/stat`, "utf8"));
+    } catch {
+      return false;
+    }
+  }
+
+  return spawnSync("ps", ["-p", `${pid}`]).status === 0;
 }

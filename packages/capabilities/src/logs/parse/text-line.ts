@@ -1,0 +1,212 @@
+import { STATUS_CODES } from "node:http";
+import { type Level, levelNamed, levelOfHttpStatus, levelOfSyslogSeverity } from "../levels.js";
+import type { Line } from "./line.js";
+import { TIMESTAMP, type TimeReader } from "./timestamps.js";
+
+// A header is a row of columns before the prose begins: a time, a host, a level, a logger and
+// the like. These patterns describe kinds of column, so they fit formats that nobody listed.
+
+const BRACKETED = String.raw`\[(?:[^[\]]|\[[^[\]]{0,80}\]){0,200}\]`;
+const NOT_PROSE = String.raw`(?![A-Za-z]*[a-z][:,]? )[^\s"]{1,80}`;
+const COMMON_LEVEL = "trace|debug|info|notice|warn|warning|error|err|crit|critical|fatal|panic";
+const LOUD_LEVEL = `${COMMON_LEVEL.toUpperCase()}|SEVERE|FAILURE|ALERT|EMERG|EMERGENCY|FINE|FINER|FINEST|VERBOSE|DBG|INF|WRN|FTL`;
+
+const LEADING_STAMP = new RegExp(String.raw`^\[?${TIMESTAMP}\]?`);
+const LATER_STAMP = new RegExp(
+  String.raw`^ {0,8}(?:<\d{1,3}>(?:1 )?|[\w.-]{1,60} +\| +|(?:${COMMON_LEVEL}):? +)?` +
+    String.raw`(?:${NOT_PROSE} +){0,5}?(?:[A-Z]{0,8}\[)?${TIMESTAMP}\]?`,
+);
+const EPOCH_STAMP = /^(?:\d+ (?:\S+ ){1,4}?|[A-Z-]+ |\[)?(1\d{9}(?:\d{3}|\.\d+)?)\]?(?=[ |:,])/;
+const CLOCK_ONLY = /^\[?\d\d:\d\d:\d\d(?:[.,]\d+)?\]?/;
+const HAS_CLOCK = /\d[:.]\d\d[:.]\d|\d:\d\d/;
+
+const REQUEST = /^\S+ \S+ \S+ (?:\S+ )?\[([^\]]{20,32})\] "([A-Z]*)[^"]*" (\d{3}) /;
+const PRIORITY = /^<(\d{1,3})>/;
+const RAILS_RESPONSE = /^Completed (\d{3}) /;
+
+const BSD_DATE = /^[A-Z][a-z]{2} +\d\d?$/;
+const BSD_PROGRAM = / \S+ ([^\s:[]{1,100}(?: [\w.]+){0,3}?)(?:\[\d+\](?: \([^)]*\))?)?:(?: |$)/y;
+const ISO_PROGRAM = / [a-z\d][\w.-]* ([\w./()@-]+(?=\[)|kernel)(?:\[\d+\])?: /y;
+const CONTAINER_STREAM = / std(?:out|err) [FP] /y;
+
+/** Each captures a level's name. The first that matches wins. */
+const LEVEL_COLUMNS = [
+  String.raw`(?:\w+\.)?(${LOUD_LEVEL})(?![\w=.-])`,
+  String.raw`[[<(] ?(?:\w*:)?([A-Za-z]{1,11}) *[\]>)]`,
+  String.raw`(?:PHP (?:Parse |Recoverable )?|[a-z\d]+\.)?([A-Za-z]{3,11})(?: error)?(?::|\t| {2}| ?\|| - )`,
+  `(${COMMON_LEVEL}) `,
+  String.raw`(?:\d+ +\d+ )([VDIWEF]) |([VDIWEF])/(?=[\w.]+ *[(:])`,
+].map((column) => new RegExp(String.raw`[\s|,:-]*(?:${column})`, "y"));
+
+const COLUMN = String.raw`(?:${BRACKETED}|(?![A-Za-z]*[a-z][\s|])[^\s|[]{1,80})[\s|:]+`;
+const LATER_LEVEL = new RegExp(
+  String.raw`[\s|]*(?:${COLUMN}){0,5}?(?:([A-Za-z]+)[\s|]+(?:${COLUMN})??)??` +
+    String.raw`(?:(${LOUD_LEVEL}|LOG(?=:))(?![\w=.-])|\[(${LOUD_LEVEL}|${COMMON_LEVEL}|Warning|Note) *\])`,
+  "y",
+);
+const LEVEL_BEFORE_STAMP = new RegExp(
+  String.raw`\b(${LOUD_LEVEL})\b|^\[?(${COMMON_LEVEL})\b|^([IWEF])\d{4} `,
+);
+
+/** Captures a bracketed name or a logger's name, where the column is one. */
+const TRAILING_COLUMN = new RegExp(
+  String.raw`[\s|:,-]*(?:\[([A-Za-z][A-Za-z_.-]*)\]|${BRACKETED}|\d[\d#]*(?=:| ?\|| +--)|` +
+    String.raw`([A-Za-z][\w$]*(?:(?:\.[\w$]+)+(?= *:| \[)|[\w$.]*(?= ?\|| +- )))(?<!Error|Exception))`,
+  "y",
+);
+const SEPARATORS = /[\s|:,-]*/y;
+const MAX_TRAILING_COLUMNS = 8;
+
+function matchAt(pattern: RegExp, text: string, index: number): RegExpExecArray | null {
+  pattern.lastIndex = index;
+
+  return pattern.exec(text);
+}
+
+/** Each `read` step takes its columns into `line`, and returns the index after them. */
+function readStamp(text: string, line: Line, times: TimeReader): number {
+  const leading = LEADING_STAMP.exec(text);
+  const stamp = leading ?? (HAS_CLOCK.test(text) ? LATER_STAMP.exec(text) : null);
+
+  if (!stamp) {
+    const rough = EPOCH_STAMP.exec(text) ?? CLOCK_ONLY.exec(text);
+
+    line.time = times.fromValue(rough?.[1]);
+
+    return rough?.[0].length ?? 0;
+  }
+
+  line.time = times.fromMatch(stamp);
+
+  const date = stamp[1] ?? "";
+  const end = stamp[0].length;
+
+  if (!leading || date.length === "E0115".length) {
+    line.level = levelBeforeStamp(stamp[0]);
+  }
+
+  const program =
+    matchAt(BSD_DATE.test(date) ? BSD_PROGRAM : ISO_PROGRAM, text, end) ??
+    matchAt(CONTAINER_STREAM, text, end);
+
+  if (!program || matchLevel(text, end)) {
+    return end;
+  }
+
+  line.source = program[1] ?? "";
+
+  return end + program[0].length;
+}
+
+function levelBeforeStamp(start: string): Level | undefined {
+  const priority = PRIORITY.exec(start);
+  const named = LEVEL_BEFORE_STAMP.exec(start);
+
+  return priority
+    ? levelOfSyslogSeverity(Number(priority[1]) % 8)
+    : levelNamed(named?.[1] ?? named?.[2] ?? named?.[3] ?? "");
+}
+
+function matchLevel(text: string, index: number): { level: Level; end: number } | undefined {
+  for (const column of LEVEL_COLUMNS) {
+    const match = matchAt(column, text, index);
+    const level = match && levelNamed(match[1] ?? match[2] ?? "");
+
+    if (level) {
+      return { level, end: column.lastIndex };
+    }
+  }
+
+  return undefined;
+}
+
+function readLevel(text: string, line: Line, index: number): number {
+  const next = matchLevel(text, index);
+
+  if (next) {
+    line.level = next.level;
+
+    return next.end;
+  }
+
+  const later = matchAt(LATER_LEVEL, text, index);
+
+  if (!later) {
+    return index;
+  }
+
+  line.level = levelNamed(later[2] ?? later[3] ?? "");
+  line.source ||= later[1] ?? "";
+
+  return LATER_LEVEL.lastIndex;
+}
+
+function readTrailingColumns(text: string, line: Line, start: number): number {
+  let index = start;
+  let tag = "";
+
+  for (let count = 0; count < MAX_TRAILING_COLUMNS; count += 1) {
+    const column = matchAt(TRAILING_COLUMN, text, index);
+
+    if (!column || TRAILING_COLUMN.lastIndex === text.length) {
+      break;
+    }
+
+    index = TRAILING_COLUMN.lastIndex;
+    tag = column[1] ?? tag;
+    line.source ||= column[2] ?? "";
+  }
+
+  // `main` names a thread, and the same error may come from another.
+  line.source ||= tag === "main" ? "" : tag;
+  matchAt(SEPARATORS, text, index);
+
+  return SEPARATORS.lastIndex;
+}
+
+/** A line of a web server's access log. Its status is its level. */
+function parseRequest(text: string, times: TimeReader): Line | undefined {
+  const request = REQUEST.exec(text);
+
+  if (!request) {
+    return undefined;
+  }
+
+  const status = Number(request[3]);
+
+  return {
+    header: "record",
+    time: times.fromValue(request[1]),
+    level: levelOfHttpStatus(status),
+    source: "",
+    message: `${request[2]} request: ${STATUS_CODES[status] ?? "other status"}`,
+  };
+}
+
+export function parseTextLine(text: string, times: TimeReader): Line {
+  const request = parseRequest(text, times);
+
+  if (request) {
+    return request;
+  }
+
+  const line: Line = {
+    header: "none",
+    time: undefined,
+    level: undefined,
+    source: "",
+    message: text,
+  };
+  const headerEnd = readLevel(text, line, readStamp(text, line, times));
+
+  if (headerEnd > 0) {
+    line.header = "text";
+    line.message = text.slice(readTrailingColumns(text, line, headerEnd));
+  }
+
+  if (line.message.startsWith("Completed 5") && RAILS_RESPONSE.test(line.message)) {
+    line.level = "error";
+  }
+
+  return line;
+}

@@ -1,0 +1,134 @@
+import type { FileHandle } from "node:fs/promises";
+import { pipeline } from "node:stream";
+import { createGunzip } from "node:zlib";
+import { CapabilityError } from "../../capability-error.js";
+import { openRegularFile, type ScopedPath } from "../../read-scope.js";
+
+export const HEAD_BYTES = 1024;
+
+const GZIP_MAGIC = Buffer.from([0x1f, 0x8b]);
+const MAX_NOISE_SHARE = 0.3;
+
+/** A log file as it was when inspected. */
+export interface LogFile extends ScopedPath {
+  inode: number;
+  bytes: number;
+  modifiedAt: number;
+  isGzip: boolean;
+  /** The start of its content, after decompression. */
+  head: Buffer;
+}
+
+/** The path no longer leads to the content that was inspected. */
+export class RotatedMeanwhile extends Error {
+  constructor(readonly path: string) {
+    super(`${path} was replaced while it was being read`);
+  }
+}
+
+async function readHead(handle: FileHandle): Promise<Buffer> {
+  const { buffer, bytesRead } = await handle.read(Buffer.alloc(HEAD_BYTES), 0, HEAD_BYTES, 0);
+
+  return buffer.subarray(0, bytesRead);
+}
+
+/** Both streams end together, and the one returned carries the error of either. */
+function decompressed(handle: FileHandle): AsyncIterable<Buffer> {
+  return pipeline(handle.createReadStream({ start: 0 }), createGunzip(), () => {});
+}
+
+async function readDecompressedHead(handle: FileHandle): Promise<Buffer> {
+  let head = Buffer.alloc(0);
+
+  for await (const chunk of decompressed(handle)) {
+    head = Buffer.concat([head, chunk], Math.min(HEAD_BYTES, head.length + chunk.length));
+
+    if (head.length === HEAD_BYTES) {
+      break;
+    }
+  }
+
+  return head;
+}
+
+/** Stray bytes, and the runs of NULs that a crash or a truncation leaves, are still text. */
+function isBinary(head: Buffer): boolean {
+  const text = head.toString().replace(/\0+/g, "\0");
+  const noise = text.match(/[^\t\n\r\P{Cc}]|\uFFFD/gu)?.length ?? 0;
+
+  return text.includes("\0") && noise > 1 && noise > text.length * MAX_NOISE_SHARE;
+}
+
+export async function inspectLogFile({ path, realPath }: ScopedPath): Promise<LogFile> {
+  const { handle, stats } = await openRegularFile({ path, realPath });
+
+  try {
+    const start = await readHead(handle);
+    const isGzip = start.subarray(0, GZIP_MAGIC.length).equals(GZIP_MAGIC);
+    const head = isGzip ? await readDecompressedHead(handle) : start.subarray(0, stats.size);
+
+    if (isBinary(head)) {
+      throw new CapabilityError("bad_argument", `${path} is neither UTF-8 text nor gzip.`);
+    }
+
+    const { ino: inode, size: bytes, mtimeMs: modifiedAt } = stats;
+
+    return { path, realPath, inode, bytes, modifiedAt, isGzip, head };
+  } finally {
+    await handle.close();
+  }
+}
+
+async function reopen(file: LogFile): Promise<FileHandle> {
+  const { handle, stats } = await openRegularFile(file).catch((error: CapabilityError) => {
+    throw error.code === "not_found" ? new RotatedMeanwhile(file.path) : error;
+  });
+
+  try {
+    const head = file.isGzip ? file.head : await readHead(handle);
+
+    if (stats.ino !== file.inode || !head.subarray(0, file.head.length).equals(file.head)) {
+      throw new RotatedMeanwhile(file.path);
+    }
+
+    return handle;
+  } catch (error) {
+    await handle.close();
+
+    throw error;
+  }
+}
+
+/** The content from `start` up to `end`, and never more than there was at inspection. */
+export async function* readContent(
+  file: LogFile,
+  start: number,
+  end = Number.POSITIVE_INFINITY,
+): AsyncGenerator<Buffer> {
+  const stop = file.isGzip ? end : Math.min(end, file.bytes);
+
+  if (start >= stop) {
+    return;
+  }
+
+  const handle = await reopen(file);
+
+  try {
+    if (!file.isGzip) {
+      return yield* handle.createReadStream({ start, end: stop - 1 });
+    }
+
+    let offset = 0;
+
+    for await (const chunk of decompressed(handle)) {
+      yield chunk.subarray(Math.max(0, start - offset), stop - offset);
+      offset += chunk.length;
+
+      if (offset >= stop) {
+        return;
+      }
+    }
+  } finally {
+    await handle.close();
+  }
+}

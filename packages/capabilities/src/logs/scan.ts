@@ -1,0 +1,134 @@
+import type { CallContext } from "../capability.js";
+import { toReadError } from "../file-errors.js";
+import type { ScopedPath } from "../read-scope.js";
+import { Groups } from "./group/groups.js";
+import { type Level, rankOf } from "./levels.js";
+import { type Entry, EntryJoiner } from "./parse/entry-joiner.js";
+import type { LineParser } from "./parse/line-parser.js";
+import { countLinesBefore, readBlocks, type Span } from "./read/line-reader.js";
+import { inspectLogFile, type LogFile, RotatedMeanwhile } from "./read/log-file.js";
+import { entriesSince } from "./since.js";
+
+export interface Problem {
+  path: string;
+  reason: string;
+}
+
+/** How far a read got. */
+export interface Progress {
+  offset: number;
+  lines: number | undefined;
+  /** The bytes before `offset`. Absent when nothing was read. */
+  tail?: Buffer;
+  hasFailed: boolean;
+}
+
+/** Gathers what one call finds, file by file. */
+export class Scan {
+  readonly groups = new Groups();
+  readonly files: string[] = [];
+  readonly gaps: Problem[] = [];
+  readonly unreadable: Problem[] = [];
+  entries = 0;
+
+  constructor(
+    private readonly parser: LineParser,
+    private readonly minimumLevel: Level,
+    readonly context: CallContext,
+  ) {}
+
+  /** Gives nothing for a file that cannot be read, and records why. */
+  async inspect(file: ScopedPath): Promise<LogFile | undefined> {
+    try {
+      return await inspectLogFile(file);
+    } catch (error) {
+      this.#fail(file.path, error);
+
+      return undefined;
+    }
+  }
+
+  /** Counts the entries in the span, leaving out those before `startTime`. */
+  async read(file: LogFile, span: Span, startTime?: number): Promise<Progress> {
+    const count = this.#counterFor(file.path);
+    const window = startTime === undefined ? undefined : entriesSince(startTime, count);
+    const joiner = new EntryJoiner(this.parser, window?.add ?? count, span.start > 0);
+    const progress: Progress = { offset: span.start, lines: span.linesBefore, hasFailed: false };
+
+    try {
+      for await (const { text, endOffset, tail } of readBlocks(file, span)) {
+        this.context.signal.throwIfAborted();
+
+        const linesBefore = progress.lines ?? (await countLinesBefore(file, span.start));
+
+        progress.lines = feedLines(this.parser.clean(text), linesBefore, joiner);
+        progress.offset = endOffset;
+        progress.tail = tail;
+      }
+
+      this.markRead(file);
+    } catch (error) {
+      this.#fail(file.path, error);
+      progress.hasFailed = true;
+    }
+
+    joiner.finish();
+    window?.finish();
+
+    return progress;
+  }
+
+  markRead({ path }: LogFile): void {
+    this.files.push(path);
+    this.context.onLook({ source: path });
+  }
+
+  markFailed(path: string, reason: string): void {
+    this.unreadable.push({ path, reason });
+    this.context.onLook({ source: path, failure: reason });
+  }
+
+  #counterFor(path: string): (entry: Entry) => void {
+    const count = this.groups.counterFor(path);
+    const minimumRank = rankOf(this.minimumLevel);
+
+    return (entry) => {
+      this.entries += 1;
+
+      if (rankOf(entry.level) >= minimumRank) {
+        count(entry);
+      }
+    };
+  }
+
+  #fail(path: string, cause: unknown): void {
+    this.context.signal.throwIfAborted();
+
+    const { code, message } = toReadError(cause, path);
+
+    if (cause instanceof RotatedMeanwhile || code === "not_found") {
+      throw new RotatedMeanwhile(path);
+    }
+
+    // A binary file that a pattern happens to match is no log, so it is no failed look.
+    if (code === "unreadable") {
+      this.markFailed(path, message);
+    } else {
+      this.unreadable.push({ path, reason: message });
+    }
+  }
+}
+
+/** Returns the number of the last line. */
+function feedLines(text: string, linesBefore: number, joiner: EntryJoiner): number {
+  let lineNumber = linesBefore;
+  let start = 0;
+
+  for (let end = text.indexOf("\n"); end >= 0; end = text.indexOf("\n", start)) {
+    lineNumber += 1;
+    joiner.add(text.slice(start, end), lineNumber);
+    start = end + 1;
+  }
+
+  return lineNumber;
+}

@@ -33,12 +33,23 @@ export class SendError extends Error {
 
 /** Makes a service's words safe to show: one short line without any of `secrets`. */
 export function redact(text: string, secrets: readonly string[]): string {
-  const spellings = secrets
+  const patterns = secrets
     .filter((secret) => secret.length >= MIN_SECRET_CHARS)
-    .flatMap((secret) => [secret, encodeURIComponent(secret), JSON.stringify(secret).slice(1, -1)])
-    .sort((a, b) => b.length - a.length);
+    .sort((a, b) => b.length - a.length)
+    .map((secret) => secret.replace(/[^a-z\d]/giu, anySpelling));
 
-  const clean = spellings.reduce((rest, secret) => rest.replaceAll(secret, "[redacted]"), text);
+  const clean = patterns.reduce(
+    (rest, pattern) => rest.replace(new RegExp(pattern, "giu"), "[redacted]"),
+    text,
+  );
 
   return shortLine(clean, MAX_DETAIL_CHARS);
+}
+
+/** A pattern for a character as it is, or escaped for JSON, HTML or an address. */
+function anySpelling(character: string): string {
+  const itself = `\\u{${character.codePointAt(0)?.toString(16)}}`;
+  const percentEncoded = Buffer.from(character).toString("hex").replace(/../g, "%$&");
+
+  return String.raw`(?:&#?\w+;|${percentEncoded}|\\u[\da-f]{4}|\\?${itself}|\+)`;
 }

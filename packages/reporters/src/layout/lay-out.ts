@@ -1,5 +1,5 @@
 import { markdownToSpans } from "../markdown/blocks.js";
-import { type Span, textOf } from "../markdown/span.js";
+import { type Span, textOf, withoutMentions } from "../markdown/span.js";
 import type { Message } from "../reporter.js";
 import {
   capInput,
@@ -104,8 +104,11 @@ function lineOf(text: string | undefined, maxChars: number): string | undefined 
   return text === undefined || isBlank(text) ? undefined : shortLine(text, maxChars);
 }
 
-function reserve(limits: readonly Limit[], text: string): Limit[] {
-  return limits.map((limit) => ({ ...limit, max: limit.max - limit.sizeOf({ text }) }));
+/** Leaves room for a title, which is one styled run whatever it holds. */
+function reserve(limits: readonly Limit[], title: string): Limit[] {
+  const run: Span = { code: "inline", text: withoutMentions(title) };
+
+  return limits.map((limit) => ({ ...limit, max: limit.max - limit.sizeOf(run) }));
 }
 
 function markTruncation(pieces: Span[][], cutBytes: number): Span[][] {

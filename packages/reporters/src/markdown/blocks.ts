@@ -75,11 +75,11 @@ function headingSpans({ depth, tokens }: Tokens.Heading, style: Style): Span[] {
 
 /** What follows the opening fence is kept as a first line, unless it names a language. */
 function codeSpans({ lang, text }: Tokens.Code, style: Style): Span[] {
-  if (!lang || LANGUAGE.test(lang)) {
+  if (!lang || (LANGUAGE.test(lang) && text !== "")) {
     return [{ ...style, code: "block", language: lang || undefined, text }];
   }
 
-  return [{ ...style, code: "block", text: `${lang}\n${text}` }];
+  return [{ ...style, code: "block", text: `${lang}\n${text}`.trimEnd() }];
 }
 
 function listSpans(list: Tokens.List, { style, listDepth }: Place): Span[] {

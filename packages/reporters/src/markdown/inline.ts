@@ -64,6 +64,7 @@ function webAddress(address: string): string | undefined {
   }
 
   const { href, hostname } = new URL(address);
+  const escapedChars = href.replaceAll("&", "&amp;").length;
 
-  return hostname.includes(".") && href.length <= MAX_HREF_CHARS ? href : undefined;
+  return hostname.includes(".") && escapedChars <= MAX_HREF_CHARS ? href : undefined;
 }

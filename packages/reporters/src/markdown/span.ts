@@ -18,7 +18,7 @@ export interface Span extends Style {
 }
 
 /** Where a mention starts. An `@` inside a word, as in an email address, is none. */
-export const MENTION_START = /(?<![\p{L}\p{N}_])@/gu;
+export const MENTION_START = /(?<!\w)@/g;
 
 const WORD_JOINER = "\u2060";
 

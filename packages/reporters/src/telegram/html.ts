@@ -8,7 +8,7 @@ import {
   withoutMentions,
 } from "../markdown/span.js";
 
-const MENTION = new RegExp(`(${MENTION_START.source}\\w*)`, "u");
+const MENTION = new RegExp(`(${MENTION_START.source}\\w*)`);
 
 export const TELEGRAM_LIMITS: Limit[] = [
   // Measured as plain text, addresses included, so that a piece's fallback is one message too.

@@ -100,15 +100,16 @@ export class Caller {
     let result: LanguageModelV3GenerateResult;
 
     try {
-      const request = model.doGenerate({
-        prompt: this.connection.marksCache ? markForCache(prompt) : prompt,
-        tools: [{ type: "function", ...LUA_TOOL }],
-        toolChoice: { type: mayUseTool ? "auto" : "none" },
-        maxOutputTokens: quote.maxOutputTokens,
-        temperature: this.temperature,
-        providerOptions,
-        abortSignal: signal,
-      });
+      const request = () =>
+        model.doGenerate({
+          prompt: this.connection.marksCache ? markForCache(prompt) : prompt,
+          tools: [{ type: "function", ...LUA_TOOL }],
+          toolChoice: { type: mayUseTool ? "auto" : "none" },
+          maxOutputTokens: quote.maxOutputTokens,
+          temperature: this.temperature,
+          providerOptions,
+          abortSignal: signal,
+        });
 
       result = await unlessAborted(request, signal);
     } catch (error) {
@@ -172,13 +173,16 @@ function markForCache(prompt: LanguageModelV3Message[]): LanguageModelV3Message[
 }
 
 /** An embedder's model may ignore the signal. */
-function unlessAborted<Value>(work: PromiseLike<Value>, signal: AbortSignal): Promise<Value> {
+function unlessAborted<Value>(
+  start: () => PromiseLike<Value>,
+  signal: AbortSignal,
+): Promise<Value> {
   return new Promise((resolve, reject) => {
     const abort = () => reject(signal.reason);
 
     signal.addEventListener("abort", abort, { once: true });
 
-    Promise.resolve(work)
+    Promise.resolve(start())
       .then(resolve, reject)
       .finally(() => signal.removeEventListener("abort", abort));
   });

@@ -1,4 +1,5 @@
 import type { LanguageModelV3, SharedV3ProviderOptions } from "@ai-sdk/provider";
+import { PROVIDERS } from "../../project/providers.js";
 import type { ModelChoice, Provider } from "../../project/settings.js";
 import type { InjectedModel } from "../engine.js";
 import { ModelFailure } from "../model-failure.js";
@@ -19,8 +20,6 @@ type SdkProvider = Exclude<Provider, "claude-code">;
 
 interface Service {
   defaultUrl?: string;
-  /** Present if it cannot be called without a key. */
-  keyVariable?: string;
   create(choice: ModelChoice, access: Access): Promise<LanguageModelV3>;
 }
 
@@ -30,7 +29,6 @@ type Access = { baseURL: string; apiKey: string };
 const SERVICES: Record<SdkProvider, Service> = {
   openrouter: {
     defaultUrl: "https://openrouter.ai/api/v1",
-    keyVariable: "OPENROUTER_API_KEY",
     async create({ model }, access) {
       const { createOpenRouter } = await import("@openrouter/ai-sdk-provider");
 
@@ -40,7 +38,6 @@ const SERVICES: Record<SdkProvider, Service> = {
 
   anthropic: {
     defaultUrl: "https://api.anthropic.com/v1",
-    keyVariable: "ANTHROPIC_API_KEY",
     async create({ model }, access) {
       const { createAnthropic } = await import("@ai-sdk/anthropic");
 
@@ -50,7 +47,6 @@ const SERVICES: Record<SdkProvider, Service> = {
 
   openai: {
     defaultUrl: "https://api.openai.com/v1",
-    keyVariable: "OPENAI_API_KEY",
     async create({ model, baseUrl }, access) {
       const { createOpenAI } = await import("@ai-sdk/openai");
       const openai = createOpenAI(access);
@@ -62,7 +58,6 @@ const SERVICES: Record<SdkProvider, Service> = {
 
   google: {
     defaultUrl: "https://generativelanguage.googleapis.com/v1beta",
-    keyVariable: "GOOGLE_GENERATIVE_AI_API_KEY",
     async create({ model }, access) {
       const { createGoogleGenerativeAI } = await import("@ai-sdk/google");
 
@@ -79,7 +74,8 @@ export async function connect(choice: ModelChoice | InjectedModel): Promise<Conn
     return adopt(choice);
   }
 
-  const { keyVariable, defaultUrl, create } = SERVICES[choice.provider as SdkProvider];
+  const { defaultUrl, create } = SERVICES[choice.provider as SdkProvider];
+  const [keyVariable] = PROVIDERS[choice.provider].keyVariables;
 
   if (keyVariable && !choice.apiKey) {
     throw new ModelFailure(

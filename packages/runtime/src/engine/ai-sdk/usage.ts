@@ -3,12 +3,16 @@ import { toNanoUsd } from "../../money.js";
 import type { Usage } from "../engine.js";
 
 export function readUsage({ inputTokens, outputTokens }: LanguageModelV3Usage): Usage {
+  const reasoningTokens = countOf(outputTokens.reasoning);
+  const writtenTokens = countOf(outputTokens.total);
+
   return {
     inputTokens: countOf(inputTokens.total),
-    outputTokens: countOf(outputTokens.total),
+    // A total that is below the reasoning alone has left it out.
+    outputTokens: writtenTokens < reasoningTokens ? writtenTokens + reasoningTokens : writtenTokens,
     cacheReadTokens: countOf(inputTokens.cacheRead),
     cacheWriteTokens: countOf(inputTokens.cacheWrite),
-    reasoningTokens: countOf(outputTokens.reasoning),
+    reasoningTokens,
   };
 }
 

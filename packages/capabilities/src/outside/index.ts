@@ -1,5 +1,6 @@
 import type { Capability } from "../capability.js";
 import type { Surroundings } from "../options.js";
+import { createPullRequestCapabilities } from "./github/pull-requests.js";
 import { createIntrospect } from "./introspect/introspect.js";
 import { createFetch } from "./web/fetch.js";
 import { createHttpCheck } from "./web/http-check.js";
@@ -11,5 +12,6 @@ export function createOutsideCapabilities(surroundings: Surroundings): Capabilit
     ...(readRoot ? createIntrospect({ ...surroundings, readRoot }) : []),
     createFetch(surroundings),
     createHttpCheck(surroundings),
+    ...createPullRequestCapabilities(surroundings),
   ];
 }

@@ -1,5 +1,4 @@
-import { unescape as decodePercents } from "node:querystring";
-import { createMask, MASKED, type Mask } from "../secrets/mask.js";
+import { createMask, MASKED, type Mask, type MaskOptions } from "../secrets/mask.js";
 
 /** Dropped from the end of an unfinished text, where half a secret cannot be recognised. */
 const UNSAFE_EDGE_BYTES = 1024;
@@ -7,19 +6,14 @@ const UNSAFE_EDGE_BYTES = 1024;
 const MAX_DEPTH = 32;
 
 /** Adds a service's own credentials, which the caller's mask may not know and the service may echo. */
-export function withSecrets(mask: Mask, own: Parameters<typeof createMask>[0]): Mask {
+export function withSecrets(mask: Mask, own: MaskOptions): Mask {
   const ownMask = createMask(own);
 
   return {
+    ...mask,
     apply: (text) => mask.apply(ownMask.apply(text)),
     holdsKnownSecret: (text) => mask.holdsKnownSecret(text) || ownMask.holdsKnownSecret(text),
   };
-}
-
-export function passwordsIn(url: string): string[] {
-  const password = URL.parse(url)?.password;
-
-  return password ? [password, decodePercents(password)] : [];
 }
 
 /** Masks, then keeps the first `maxBytes`. `isUnfinished` says that the source was left unread. */

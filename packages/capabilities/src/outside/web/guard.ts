@@ -1,5 +1,4 @@
 import { isIPv6 } from "node:net";
-import { unescape as decodePercents } from "node:querystring";
 import { CapabilityError } from "../../capability-error.js";
 import type { FetchOptions } from "../../options.js";
 import type { Mask } from "../../secrets/mask.js";
@@ -44,9 +43,8 @@ export function checkUrl(text: string, mask: Mask, { onlyHosts }: FetchOptions):
   }
 
   const url = URL.parse(text);
-  const spellings = [text, decodePercents(text), url?.href ?? ""];
 
-  if (spellings.some((spelling) => mask.holdsKnownSecret(spelling))) {
+  if (mask.holdsKnownSecret(text) || mask.holdsKnownSecret(url?.href ?? "")) {
     throw new CapabilityError("denied", "the URL holds a secret. Leave the secret out.");
   }
 

@@ -15,6 +15,7 @@ const SYNTAX_HINTS: [line: RegExp, hint: string][] = [
   [/\w\s*(\+=|-=|\*=|\.\.=|\+\+)/, "Write x = x + 1: Lua has no += or ++."],
   [/^(\/\/|\/\*|#)/, "Comments start with --."],
   [/^(let|const|var) /, "Declare a variable with local."],
+  [/\bcontinue\b/, "Lua has no continue. Use goto next, with ::next:: at the end of the loop."],
   [/\belif\b/, "Write elseif."],
   [/=\s*\[(?![[=])/, "Write a list with braces: {1, 2, 3}."],
   [/[{,]\s*"?\w+"?:\s/, "Write a table as {key = value}."],
@@ -38,20 +39,23 @@ const MESSAGE_HINTS: [message: RegExp, hint: string][] = [
   [/call a table value.*for iterator/, "Loop with ipairs(list) or pairs(table)."],
   [/table expected, got (nil|string)/, "The value is not a table. Print it to see what it holds."],
   [/malformed pattern|unfinished capture/, "For plain text use text:find(needle, 1, true)."],
-  [/stack overflow/, "A function calls itself without end."],
+  [/method 'split'/, 'Split with: for part in text:gmatch("[^,]+") do ... end'],
+  [/method 'trim'/, 'Trim with text:match("^%s*(.-)%s*$").'],
+  [/method '(contains|includes|starts_?with)'/i, "Search with text:find(needle, 1, true)."],
+  [/stack overflow/, "Look for a function that calls itself without end."],
 ];
 
 /** Adds to a Lua error the line that it points at and, where the cause is a common one, the cure. */
 export function explain(message: string, code: string, globals: object): string {
   const lineNumber = Number(LOCATION.exec(message)?.[1]);
-  const line =
-    code
-      .split(/\r\n?|\n/)
-      [lineNumber - 1]?.trim()
-      .slice(0, MAX_QUOTED_CHARS) ?? "";
+  const lines = code.split(/\r\n?|\n/, lineNumber);
+  const line = lines[lineNumber - 1]?.trim().slice(0, MAX_QUOTED_CHARS) ?? "";
+
+  // Lua takes a lone `continue` for the start of an assignment, and complains a line later.
+  const suspect = lines[lineNumber - 2]?.trim() === "continue" ? "continue" : line;
 
   const hint =
-    (SYNTAX_ERROR.test(message) ? firstMatch(SYNTAX_HINTS, line) : undefined) ??
+    (SYNTAX_ERROR.test(message) ? firstMatch(SYNTAX_HINTS, suspect) : undefined) ??
     firstMatch(MESSAGE_HINTS, message) ??
     missingNameHint(message, line, globals);
 

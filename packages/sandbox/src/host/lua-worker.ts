@@ -1,26 +1,12 @@
-import { readFile } from "node:fs/promises";
-import { createRequire } from "node:module";
 import { Worker } from "node:worker_threads";
 import { CpuClock } from "../shared/cpu-clock.js";
 import { Output } from "../shared/output.js";
 import type { HostCall, Job, Outcome, Reply, WorkerData } from "../shared/protocol.js";
+import { luaModule } from "./lua-module.js";
 
 export interface WorkerListener {
   onMessage(message: HostCall | Outcome): void;
   onCrash(error: Error): void;
-}
-
-let compiledLua: WebAssembly.Module | undefined;
-
-/** One module serves every worker, so its optimised code outlives a worker that is killed. */
-export async function compileLua(): Promise<WebAssembly.Module> {
-  if (!compiledLua) {
-    const bytes = await readFile(createRequire(import.meta.url).resolve("wasmoon/dist/glue.wasm"));
-
-    compiledLua ??= new WebAssembly.Module(bytes);
-  }
-
-  return compiledLua;
 }
 
 /** The host's end of one worker thread. The thread never keeps the process alive. */
@@ -34,9 +20,9 @@ export class LuaWorker {
   readonly #replied = new Int32Array(new SharedArrayBuffer(4));
   readonly #thread: Worker;
 
-  constructor(url: URL, lua: WebAssembly.Module, onExit: () => void) {
+  constructor(url: URL, onExit: () => void) {
     const workerData: WorkerData = {
-      lua,
+      lua: luaModule(),
       clock: this.clock.buffer,
       output: this.output.buffer,
       replied: this.#replied,

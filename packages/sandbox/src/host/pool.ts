@@ -1,4 +1,4 @@
-import { compileLua, LuaWorker } from "./lua-worker.js";
+import { LuaWorker } from "./lua-worker.js";
 
 const IDLE_MS = 30_000;
 
@@ -16,8 +16,6 @@ export class Pool {
 
   /** Gives undefined if `signal` aborts first. */
   async acquire(signal: AbortSignal): Promise<LuaWorker | undefined> {
-    const lua = await compileLua();
-
     if (signal.aborted) {
       return undefined;
     }
@@ -33,7 +31,7 @@ export class Pool {
         signal.removeEventListener("abort", leave);
 
         try {
-          resolve(this.#takeIdle() ?? this.#spawn(lua));
+          resolve(this.#takeIdle() ?? this.#spawn());
         } catch (error) {
           reject(error);
         }
@@ -90,8 +88,8 @@ export class Pool {
     this.#idle.delete(worker);
   }
 
-  #spawn(lua: WebAssembly.Module): LuaWorker {
-    const worker = new LuaWorker(this.workerUrl, lua, () => {
+  #spawn(): LuaWorker {
+    const worker = new LuaWorker(this.workerUrl, () => {
       this.#workers.delete(worker);
       this.#leaveIdle(worker);
       this.#serveWaiting();

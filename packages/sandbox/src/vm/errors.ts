@@ -7,10 +7,12 @@ import { ValueReader } from "./value-reader.js";
 
 const SEARCHED_LEVELS = 20;
 const PRELUDE_LOCATION = /^prelude:\d+: /;
+/** Each coroutine or `error` that passes a message on puts its own line in front. */
+const REPEATED_LOCATION = /^(\w+:\d+: )\1+/;
 
 /** The message handler of a script: whatever was raised becomes text that starts with a line. */
 export function describeError(machine: Machine, L: State): number {
-  const text = errorText(machine, L).replace(PRELUDE_LOCATION, "");
+  const text = errorText(machine, L).replace(PRELUDE_LOCATION, "").replace(REPEATED_LOCATION, "$1");
 
   machine.pushText(L, isLocated(text) ? text : scriptLocation(machine, L) + text);
 

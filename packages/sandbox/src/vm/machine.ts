@@ -3,7 +3,8 @@ import type { CApi, Pointer, State } from "./c-api.js";
 import { timeImports } from "./time.js";
 
 const PAGE_BYTES = 64 * 1024;
-const GROWTH_STEP_BYTES = 8 * 1024 * 1024;
+/** Growing is slow, so each step adds at least this share of the present size. */
+const GROWTH_SHARE = 0.5;
 
 /** How a Lua error unwinds: Emscripten turns `longjmp` into a JavaScript exception. */
 const LONGJMP = Symbol("longjmp");
@@ -20,6 +21,7 @@ export class Machine {
   maxBytes = Number.POSITIVE_INFINITY;
 
   readonly #lengthSlot: Pointer;
+  readonly #constants = new Map<string, Pointer>();
 
   constructor(lua: WebAssembly.Module) {
     this.c = new WebAssembly.Instance(lua, this.#imports(lua)).exports as unknown as CApi;
@@ -37,10 +39,13 @@ export class Machine {
 
   /** A C string that lasts as long as the machine. */
   constant(text: string): Pointer {
-    const bytes = Buffer.from(`${text}\0`);
-    const pointer = this.c.malloc(bytes.length);
+    let pointer = this.#constants.get(text);
 
-    this.bytes.set(bytes, pointer);
+    if (!pointer) {
+      pointer = this.c.malloc(text.length + 1);
+      this.bytes.write(`${text}\0`, pointer, "latin1");
+      this.#constants.set(text, pointer);
+    }
 
     return pointer;
   }
@@ -131,7 +136,10 @@ export class Machine {
     }
 
     try {
-      const missingBytes = Math.max(neededBytes - this.bytes.length, GROWTH_STEP_BYTES);
+      const missingBytes = Math.max(
+        neededBytes - this.bytes.length,
+        this.bytes.length * GROWTH_SHARE,
+      );
 
       this.c.memory.grow(Math.ceil(missingBytes / PAGE_BYTES));
     } catch {

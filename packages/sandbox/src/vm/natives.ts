@@ -46,14 +46,15 @@ export class Natives {
     c.lua_pushcclosure(L, this.#dispatch, 1);
   }
 
-  /** Lua's `tolerate_fractions(fn, first)`: see fractions.ts. */
+  /** Lua's `tolerate_fractions(fn, first, last)`: see fractions.ts. */
   tolerateFractions(L: State): number {
     const { c } = this.machine;
 
-    c.lua_settop(L, 2);
+    c.lua_settop(L, 3);
     c.lua_pushlightuserdata(L, c.lua_tocfunction(L, 1));
     c.lua_pushvalue(L, 2);
-    c.lua_pushcclosure(L, this.#tolerateFractions, 2);
+    c.lua_pushvalue(L, 3);
+    c.lua_pushcclosure(L, this.#tolerateFractions, 3);
 
     return 1;
   }

@@ -11,17 +11,29 @@ function load(chunk, name, _, ...)
   return load_any(chunk, name, "t", ...)
 end
 
--- Each with the position of its first whole argument.
+-- Each with the positions of its whole arguments: the first, and the last if others follow.
 string.format = tolerate_fractions(string.format)
 string.byte = tolerate_fractions(string.byte, 2)
 string.char = tolerate_fractions(string.char, 1)
-string.rep = tolerate_fractions(string.rep, 2)
+string.rep = tolerate_fractions(string.rep, 2, 2)
 string.sub = tolerate_fractions(string.sub, 2)
 table.concat = tolerate_fractions(table.concat, 3)
 table.remove = tolerate_fractions(table.remove, 2)
 table.unpack = tolerate_fractions(table.unpack, 2)
-os.date = tolerate_fractions(os.date, 2)
 os.difftime = tolerate_fractions(os.difftime, 1)
+
+local date, tonumber = tolerate_fractions(os.date, 2), tonumber
+
+-- The host's calendar ends here, and has no way to tell C so.
+function os.date(format, time)
+  local seconds = tonumber(time) or 0
+
+  if seconds > 8.6e12 or seconds < -8.6e12 then
+    error("bad argument #2 to 'date' (out of range: give seconds since 1970)", 2)
+  end
+
+  return date(format, time)
+end
 
 loadstring = load
 unpack = table.unpack
@@ -59,6 +71,21 @@ function table.maxn(list)
   end
 
   return highest
+end
+
+-- These two keep their state in upvalues, which tolerate_fractions would hide.
+for _, name in ipairs({ "random", "randomseed" }) do
+  local original, modf = math[name], math.modf
+
+  math[name] = function(first, second)
+    if second then
+      return original((modf(first)), (modf(second)))
+    elseif first then
+      return original((modf(first)))
+    end
+
+    return original()
+  end
 end
 
 math.randomseed(seed)

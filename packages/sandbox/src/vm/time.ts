@@ -1,4 +1,3 @@
-import { Failure } from "../shared/failure.js";
 import type { Pointer } from "./c-api.js";
 import type { Machine } from "./machine.js";
 import { dayOfYear, strftime, type ZonedTime } from "./strftime.js";
@@ -6,8 +5,6 @@ import { dayOfYear, strftime, type ZonedTime } from "./strftime.js";
 /** The 32-bit fields of C's `struct tm`, in order. */
 const TM_FIELDS = ["sec", "min", "hour", "mday", "mon", "year", "wday", "yday", "isdst"] as const;
 const TM_BASE_YEAR = 1900;
-/** Just inside the range of a JavaScript date. */
-const MAX_SECONDS = 8_600_000_000_000n;
 
 type TmField = (typeof TM_FIELDS)[number];
 
@@ -68,21 +65,12 @@ export function timeImports(machine: Machine): WebAssembly.ModuleImports {
     return seconds;
   }
 
-  /** Lua has a good message for a time that cannot be shown, but Emscripten cannot signal one. */
-  function convertOrFail(seconds: bigint, tm: Pointer, zone: ZonedTime["zone"]): void {
-    if (seconds > MAX_SECONDS || seconds < -MAX_SECONDS) {
-      throw new Failure("script", `os.date cannot show ${seconds}. It takes seconds since 1970.`);
-    }
-
-    convert(seconds, tm, zone);
-  }
-
   return {
     emscripten_date_now: Date.now,
     _emscripten_get_now_is_monotonic: () => 1,
     _tzset_js: () => {},
-    _gmtime_js: (seconds: bigint, tm: Pointer) => convertOrFail(seconds, tm, "utc"),
-    _localtime_js: (seconds: bigint, tm: Pointer) => convertOrFail(seconds, tm, "local"),
+    _gmtime_js: (seconds: bigint, tm: Pointer) => convert(seconds, tm, "utc"),
+    _localtime_js: (seconds: bigint, tm: Pointer) => convert(seconds, tm, "local"),
     _mktime_js: mktime,
     strftime: (target: Pointer, maxBytes: number, format: Pointer) =>
       machine.bytes.write(strftime(machine.readConstant(format), converted), target, maxBytes),

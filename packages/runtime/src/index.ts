@@ -1,5 +1,6 @@
 export type { Clock } from "./clock.js";
 export type { WatchEvent } from "./events.js";
+export { addAgent, type InitOptions, type InitResult, initProject } from "./project/init.js";
 export type { Costs, Finding, Portfolio, Status } from "./views/overview.js";
 export type { Outcome, Plan, Run, ScriptResult } from "./views/run.js";
 export type { Watch, WatchOptions } from "./watch.js";

@@ -29,7 +29,12 @@ export interface Configuration {
   warnings: string[];
 }
 
-function readDotEnv(read: ReadFile, dir: string, env: Variables, warnings: Set<string>): Variables {
+export function readDotEnv(
+  read: ReadFile,
+  dir: string,
+  env: Variables,
+  warnings: Set<string>,
+): Variables {
   const path = join(dir, ".env");
   const content = read(path) ?? { text: "" };
 

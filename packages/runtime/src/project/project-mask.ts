@@ -5,11 +5,18 @@ import { PROVIDERS } from "./providers.js";
 
 type Entry = [name: string, value: string];
 
+const OWN_VARIABLE = /^(WATCHD|WATCHMAN|CLAUDE|ANTHROPIC)_/;
+
 /** `Authorization: Bearer x` is secret in its last word, under a name that may not say so. */
 function credentialsIn(headers: Record<string, string> = {}): string[] {
   return Object.entries(headers)
     .filter(([name]) => /auth|key|token|secret|signature|cookie/i.test(name))
     .map(([, value]) => value.replace(/^\w+ /, ""));
+}
+
+/** Whoever has such an address can post to it. A bare host is no secret, and may be watched. */
+function isCapabilityUrl(url: string | undefined): boolean {
+  return url !== undefined && new URL(url).href !== `${new URL(url).origin}/`;
 }
 
 function certainSecrets(
@@ -25,8 +32,7 @@ function certainSecrets(
     ),
     ...[settings, ...settings.fallback].map(({ apiKey }) => apiKey),
     ...[settings.github?.token, telegram?.botToken, ntfy?.token],
-    // Whoever has one of these addresses can post to it.
-    ...[slack?.webhookUrl, ntfy?.url, webhook?.url, settings.heartbeatUrl],
+    ...[slack?.webhookUrl, ntfy?.url, webhook?.url, settings.heartbeatUrl].filter(isCapabilityUrl),
     ...credentialsIn(webhook?.headers),
     ...servers.flatMap((server) => ("url" in server ? credentialsIn(server.headers) : [])),
   ];
@@ -45,11 +51,17 @@ function possibleSecrets(configuration: Configuration, agents: readonly Agent[])
     ...Object.values(settings.databases).map(({ url }) => url),
   ];
 
+  const commandLines = JSON.stringify([settings.commands, servers]);
+
+  // A path is never the secret, though `PWD` has the name of one.
+  const isOurs = ([name, value]: Entry): boolean =>
+    OWN_VARIABLE.test(name) ||
+    passedOn.has(name) ||
+    (!value.startsWith("/") && commandLines.includes(value));
+
   return [
     ...dotEnvs.flatMap(Object.entries),
-    ...Object.entries(variables).filter(
-      ([name]) => passedOn.has(name) || /^(WATCHD|WATCHMAN|CLAUDE|ANTHROPIC)_/.test(name),
-    ),
+    ...Object.entries(variables).filter(isOurs),
     ...servers.flatMap((server) =>
       "url" in server ? [["URL", server.url] as Entry] : Object.entries(server.env ?? {}),
     ),

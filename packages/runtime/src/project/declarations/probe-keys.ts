@@ -14,7 +14,7 @@ export const BUILT_IN_PROBES: Readonly<Record<string, z.ZodType<Record<string, u
     ),
     memory_percent: key(percent.prefault(92), "Use of memory that is a finding."),
     load_per_core: key(
-      number(0.01, 1000).prefault(2),
+      number(0.01, 1000).prefault(3),
       "The 15-minute load for each core that is a finding.",
     ),
     error_burst: key(

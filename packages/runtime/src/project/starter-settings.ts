@@ -1,0 +1,121 @@
+import { stringify } from "yaml";
+import { paragraphs } from "../text.js";
+import { WatchError } from "../watch-error.js";
+import { settingsKeys } from "./declarations/settings-keys.js";
+import { check } from "./input/mistake.js";
+import { impliedProvider, PROVIDERS } from "./providers.js";
+
+/** Where each channel's secret goes. Only the variable's name is ever written. */
+const CHANNELS = {
+  telegram: { key: "bot_token", variable: "TELEGRAM_BOT_TOKEN" },
+  slack: { key: "webhook_url", variable: "SLACK_WEBHOOK_URL" },
+  ntfy: { key: "url", variable: "NTFY_URL" },
+  webhook: { key: "url", variable: "REPORT_WEBHOOK_URL" },
+};
+
+const HEADER = `# Watch's settings. Every key is optional. "watchd doctor" checks them.
+# Keep secrets in the environment or in .env, and write "\${NAME}" here.`;
+
+const MODEL_HINT = `# With no model, probes run alone and nothing is spent.
+# provider: anthropic
+# model: claude-haiku-4-5`;
+
+const CHANNEL_HINT = `# With no channel, reports reach only the terminal and .watchd/storage/reports.
+# reporting:
+#   telegram: { bot_token: "\${TELEGRAM_BOT_TOKEN}", recipients: "123456789" }`;
+
+const FURTHER_HINTS = `# daily_budget: 1.00                # US dollars a day, for all agents together
+# extra_roots: [/var/log/nginx]     # logs outside this folder
+# heartbeat_url: "\${HEARTBEAT_URL}" # lets an outside service notice a dead machine`;
+
+export interface SettingsChoices {
+  provider?: string;
+  model?: string;
+  baseUrl?: string;
+  channel?: keyof typeof CHANNELS;
+  /** For Telegram: chat ids, with commas between them. Default: `${TELEGRAM_RECIPIENTS}`. */
+  recipients?: string;
+}
+
+export interface StarterSettings {
+  /** A whole `watchd.yaml`. */
+  text: string;
+  /** The choices alone, as YAML. Empty if there are none. */
+  chosen: string;
+  /** What must be set for the choices to work. Any one name of each list will do. */
+  variables: (readonly string[])[];
+}
+
+function modelPart({ provider, model, baseUrl }: SettingsChoices): Omit<StarterSettings, "text"> {
+  const values = check(
+    { values: { provider, model, base_url: baseUrl }, locate: () => "init" },
+    settingsKeys,
+  );
+  const chosen = { provider: values.provider, model: values.model, base_url: values.base_url };
+
+  if (!values.model && (values.provider || values.base_url)) {
+    throw new WatchError("usage", "Name a model too: a provider alone selects none.");
+  }
+
+  if (values.provider === "openai-compatible" && !values.base_url) {
+    throw new WatchError("usage", "openai-compatible needs a base URL.");
+  }
+
+  if (values.base_url && !values.provider) {
+    throw new WatchError("usage", "Name a provider for this base URL, such as openai-compatible.");
+  }
+
+  if (values.base_url && new URL(values.base_url).password) {
+    throw new WatchError("usage", "The base URL holds a password. Set WATCHD_BASE_URL instead.");
+  }
+
+  const { keyVariables } = PROVIDERS[values.provider ?? impliedProvider(values.model)];
+
+  return values.model
+    ? { chosen: stringify(chosen).trim(), variables: [keyVariables] }
+    : { chosen: "", variables: [] };
+}
+
+function channelPart({ channel, recipients }: SettingsChoices): Omit<StarterSettings, "text"> {
+  if (!channel) {
+    return { chosen: "", variables: [] };
+  }
+
+  if (!Object.hasOwn(CHANNELS, channel)) {
+    throw new WatchError("usage", `The channels are ${Object.keys(CHANNELS).join(", ")}.`);
+  }
+
+  const { key, variable } = CHANNELS[channel];
+  const keys: Record<string, string> = { [key]: `\${${variable}}` };
+  const variables = [[variable]];
+
+  if (channel === "telegram") {
+    check(
+      { values: { reporting: { telegram: { recipients } } }, locate: () => "init" },
+      settingsKeys,
+    );
+
+    keys.recipients = recipients || "${TELEGRAM_RECIPIENTS}";
+    variables.push(recipients ? [] : ["TELEGRAM_RECIPIENTS"]);
+  }
+
+  return { chosen: stringify({ reporting: { [channel]: keys } }).trim(), variables };
+}
+
+/** Throws a `WatchError` for choices that would not load or not work. */
+export function starterSettings(choices: SettingsChoices): StarterSettings {
+  const model = modelPart(choices);
+  const channel = channelPart(choices);
+  const text = paragraphs(
+    HEADER,
+    model.chosen || MODEL_HINT,
+    channel.chosen || CHANNEL_HINT,
+    FURTHER_HINTS,
+  );
+
+  return {
+    text: `${text}\n`,
+    chosen: paragraphs(model.chosen, channel.chosen),
+    variables: [...model.variables, ...channel.variables],
+  };
+}

@@ -1,0 +1,96 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, it } from "vitest";
+import { agentKeys, goalKeys } from "../../src/project/declarations/agent-keys.js";
+import { BUILT_IN_PROBES } from "../../src/project/declarations/probe-keys.js";
+import { SETTINGS_BY_TOPIC } from "../../src/project/declarations/settings-keys.js";
+import { declarationsOf, section } from "../../src/project/declarations/shapes.js";
+import { PROVIDERS } from "../../src/project/providers.js";
+import { variablesOf } from "../../src/project/setting-variables.js";
+import { load } from "./support.js";
+
+const DOCS_DIR = join(import.meta.dirname, "../../../../docs");
+
+const code = (text) => `\`${text}\``;
+
+function table(heads, rows) {
+  return [heads, heads.map(() => "---"), ...rows]
+    .map((cells) => `| ${cells.join(" | ")} |`)
+    .join("\n");
+}
+
+function rowOf({ path, fallback, about }) {
+  const isEmpty = fallback === undefined || (typeof fallback === "object" && !fallback.length);
+
+  return [code(path.join(".")), isEmpty ? "" : code(fallback), about];
+}
+
+function keysTable(schema) {
+  return table(["Key", "Default", "Meaning"], declarationsOf(schema).map(rowOf));
+}
+
+function settingsTable(shape) {
+  const rows = declarationsOf(section(shape)).map((declaration) => {
+    const names = variablesOf(declaration);
+    const shown = names.filter((name, index) => index === 0 || name.startsWith("WATCHMAN_"));
+
+    return [...rowOf(declaration), shown.map(code).join(", ")];
+  });
+
+  return table(["Key", "Default", "Meaning", "Variables"], rows);
+}
+
+const GENERATED = {
+  settings: Object.entries(SETTINGS_BY_TOPIC)
+    .map(([topic, shape]) => `## ${topic}\n\n${settingsTable(shape)}`)
+    .join("\n\n"),
+  providers: table(
+    ["Provider", "Key", "`sonnet` means"],
+    Object.entries(PROVIDERS).map(([name, { keyVariables, aliases }]) => [
+      code(name),
+      keyVariables.map(code).join(" or ") || "none needed",
+      aliases ? code(aliases.sonnet) : "",
+    ]),
+  ),
+  agent: keysTable(agentKeys),
+  goal: keysTable(goalKeys),
+  ...Object.fromEntries(
+    Object.entries(BUILT_IN_PROBES).map(([name, keys]) => [name, keysTable(keys)]),
+  ),
+};
+
+// After changing a declaration, run this file with `vitest -u`.
+it.each(["settings.md", "agents.md"])("keeps the tables of %s current", async (page) => {
+  const path = join(DOCS_DIR, page);
+
+  const current = readFileSync(path, "utf8").replace(
+    /(<!-- generated: (\w+) -->\n).*?(<!-- end -->)/gs,
+    (_block, start, name, end) => `${start}\n${GENERATED[name]}\n\n${end}`,
+  );
+
+  await expect(current).toMatchFileSnapshot(path);
+});
+
+it("loads every example in the docs", () => {
+  const blocksOf = (page, language) =>
+    [...readFileSync(join(DOCS_DIR, page), "utf8").matchAll(/```(\w+)\n(.*?)```/gs)]
+      .filter((match) => match[1] === language)
+      .map((match) => match[2]);
+
+  const [goal, ...agents] = blocksOf("agents.md", "markdown").sort(
+    (a, b) => b.includes("authority:") - a.includes("authority:"),
+  );
+
+  const project = load(
+    {
+      "watchd.yaml": blocksOf("settings.md", "yaml")[0],
+      "goals/product.md": goal,
+      "probes/queue.lua": blocksOf("agents.md", "lua")[0],
+      ...Object.fromEntries(agents.map((text, index) => [`agents/a${index}.md`, text])),
+    },
+    { env: { TELEGRAM_BOT_TOKEN: "1:abc", DATABASE_URL: "postgres://db/shop" } },
+  );
+
+  expect(project.problems).toEqual([]);
+  expect(project.agents.length).toBeGreaterThan(2);
+});

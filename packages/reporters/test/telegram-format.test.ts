@@ -84,6 +84,14 @@ describe("splitting", () => {
     expect(notes).toEqual([]);
   });
 
+  it("formats a long paragraph of ordinary log lines", async () => {
+    const lines = numberedLines(600, (n) => `**job_${n}** ran sync_order_items in 2 * 3 ms`);
+    const { texts, notes } = await sent(lines.join("\n"));
+
+    expect(notes.join()).not.toContain("intricate");
+    expect(texts[0]).toMatch(/^job_0 ran sync_order_items/);
+  });
+
   it("stays within 100 entities", async () => {
     const { messages } = await sent("**a** ".repeat(250));
 
@@ -121,6 +129,8 @@ describe("splitting", () => {
     ["quotes", `${">".repeat(30_000)} end`],
     ["lists", `${"- ".repeat(15_000)}end`],
     ["emphasis", `${"*".repeat(30_000)}end${"*".repeat(30_000)}`],
+    ["unmatched stars", ":@*a".repeat(4000)],
+    ["unmatched tildes", "~www.".repeat(4000)],
     ["brackets", `${"[a](".repeat(15_000)}end`],
     ["cells", `${"|a".repeat(3000)}\n${"|-".repeat(3000)}\n${"b\n".repeat(3000)}end`],
   ])("sends runaway %s as written", async (_, markdown) => {

@@ -8,7 +8,8 @@ import {
   withoutMentions,
 } from "../markdown/span.js";
 
-const MENTION = new RegExp(`(${MENTION_START.source}\\w*)`);
+/** An `@` that ends a span counts too, since the next span may hold the name. */
+const MENTION = new RegExp(`(${MENTION_START.source}(?:\\w+|$))`);
 
 export const TELEGRAM_LIMITS: Limit[] = [
   // Measured as plain text, addresses included, so that a piece's fallback is one message too.

@@ -2,6 +2,7 @@ import type { Capability } from "../capability.js";
 import type { Surroundings } from "../options.js";
 import { createPullRequestCapabilities } from "./github/pull-requests.js";
 import { createIntrospect } from "./introspect/introspect.js";
+import { createSql } from "./sql/sql.js";
 import { createFetch } from "./web/fetch.js";
 import { createHttpCheck } from "./web/http-check.js";
 
@@ -10,6 +11,7 @@ export function createOutsideCapabilities(surroundings: Surroundings): Capabilit
 
   return [
     ...(readRoot ? createIntrospect({ ...surroundings, readRoot }) : []),
+    ...createSql(surroundings),
     createFetch(surroundings),
     createHttpCheck(surroundings),
     ...createPullRequestCapabilities(surroundings),

@@ -1,8 +1,9 @@
 import { join } from "node:path";
 import { inspect } from "node:util";
 import { startFakeGitHub } from "@watch/testing/github";
+import { serveOnLoopback } from "@watch/testing/loopback";
 import { scratchDir } from "@watch/testing/scratch";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished } from "vitest";
 import { createMask, readPullRequestState, signatureOf } from "../../src/index.js";
 import { createCaller } from "../support/caller.js";
 
@@ -393,6 +394,15 @@ describe("GitHub's refusals", () => {
     github.failOnce({ status: 429 });
     await expect(call("list_pr")).rejects.toThrow("rate limit lifts in 60 s");
     expect(github.requests).toHaveLength(3);
+  });
+
+  it("gives up on a server that says nothing", async () => {
+    const silent = await serveOnLoopback(() => {});
+    const { call } = await setUp({ github: { apiUrl: silent.url }, limits: { webTimeoutMs: 100 } });
+
+    onTestFinished(() => silent.close());
+
+    await expect(call("list_pr")).rejects.toThrow("no answer in 0.1 s");
   });
 
   it("names an empty repository and a wrong one", async () => {

@@ -47,11 +47,16 @@ function secondsToWait({ status, headers }: Response): number | undefined {
 
 function patientFetch({ timeoutMs, signal }: ClientOptions) {
   return async function send(url: string, init: RequestInit, isRetry = false): Promise<Response> {
-    const deadline = AbortSignal.timeout(timeoutMs);
-    const response = await fetch(url, {
-      ...init,
-      signal: AbortSignal.any([deadline, signal ?? deadline]),
-    });
+    // A timeout signal that only AbortSignal.any refers to may be collected before it fires.
+    const deadline = new AbortController();
+    const signals = signal ? [deadline.signal, signal] : [deadline.signal];
+
+    setTimeout(
+      () => deadline.abort(new Error(`no answer in ${timeoutMs / 1000} s`)),
+      timeoutMs,
+    ).unref();
+
+    const response = await fetch(url, { ...init, signal: AbortSignal.any(signals) });
     const seconds = secondsToWait(response);
 
     if (seconds === undefined) {

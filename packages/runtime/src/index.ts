@@ -1,4 +1,5 @@
 export type { Clock } from "./clock.js";
+export { createWatch } from "./create-watch.js";
 export type { WatchEvent } from "./events.js";
 export { addAgent, type InitOptions, type InitResult, initProject } from "./project/init.js";
 export type { Costs, Finding, Portfolio, Status } from "./views/overview.js";

@@ -12,3 +12,7 @@ export function toUsd(nanoUsd: number): number {
 export function formatNanoUsd(nanoUsd: number): string {
   return `$${toUsd(nanoUsd).toFixed(4)}`;
 }
+
+export function formatUsd(usd: number | null): string {
+  return usd === null ? "cost unknown" : formatNanoUsd(toNanoUsd(usd));
+}

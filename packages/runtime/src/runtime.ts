@@ -12,8 +12,10 @@ import type { Project } from "./project/project.js";
 export interface Runtime {
   /** The owner's files as last read. */
   project(): Project;
-  /** Reads again whatever the owner has changed. */
+  /** Reads again whatever the owner has changed. Throws if the settings do not load. */
   reload(): Project;
+  /** The same for work that must go on: settings that do not load become one of the problems. */
+  refresh(): void;
   store: Store;
   clock: Required<Clock>;
   /** This machine's name in the store. */

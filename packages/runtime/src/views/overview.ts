@@ -99,7 +99,7 @@ export interface PortfolioEntry {
   goal: string | null;
   score: number;
   reserve_usd: number;
-  /** Whether it would be funded if it were due now. */
+  /** Whether it is funded now, or else the plan for the rest of the day funds it. */
   admit: boolean;
   reason: string;
   next_due_at: string | null;

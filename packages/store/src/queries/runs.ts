@@ -144,6 +144,17 @@ export function runTable(session: Session): RunTable {
 
     list: (filter = {}) => listRuns(session.db, filter),
 
+    clearResultsBefore: (at, { exceptTrigger }) =>
+      session.write(async (db) => {
+        await db
+          .updateTable("runs")
+          .set({ result: "", awaitsRating: false })
+          .where("startedAt", "<", at)
+          .where("trigger", "!=", exceptTrigger)
+          .where("result", "!=", "")
+          .execute();
+      }),
+
     async tally({ sinceDay = "", funded } = {}) {
       const rows = await session.db
         .selectFrom("runTallies")

@@ -73,4 +73,6 @@ export interface RunTable {
   /** Newest first; of runs that started together, the one inserted last. */
   list(filter?: RunFilter): Promise<RunRecord[]>;
   tally(filter?: { sinceDay?: string; funded?: boolean }): Promise<RunTally[]>;
+  /** Empties the `result` of runs that started before a time, which then await no rating. */
+  clearResultsBefore(at: number, filter: { exceptTrigger: string }): Promise<void>;
 }

@@ -1,0 +1,106 @@
+import type { Tables } from "@watch/store";
+import { MINUTE_MS } from "../clock.js";
+import { defineShelf, type Place } from "../state/shelf.js";
+
+// A condition is trouble with Watch itself: an outage, a blind check, a spent budget.
+// Its start and its end are each announced once.
+
+/** A condition that returns this soon after its end must stay away as long to end again. */
+const STEADY_MS = 30 * MINUTE_MS;
+
+const MAX_REMEMBERED_CAUSES = 200;
+
+interface Condition {
+  text: string;
+  causes: string[];
+  since: number;
+  toldAt: number;
+  flapping: boolean;
+  goneSince?: number;
+  endedAt?: number;
+}
+
+export interface Trouble {
+  /** Plain text for the owner. */
+  text: string;
+  /** One that was not there before is announced, even though the condition already stands. */
+  causes?: readonly string[];
+  remindMs?: number;
+}
+
+const conditions = defineShelf<Condition>("condition");
+
+/** Gives the text if the owner should hear it now. Call it inside a transaction. */
+export async function raiseCondition(
+  tables: Tables,
+  place: Place,
+  { text, causes = [], remindMs = Number.POSITIVE_INFINITY }: Trouble,
+  now: number,
+): Promise<string | undefined> {
+  const before = await conditions.get(tables, place);
+
+  if (!before || before.endedAt !== undefined) {
+    const flapping = before?.endedAt !== undefined && now - before.endedAt < STEADY_MS;
+
+    await conditions.put(tables, place, {
+      text,
+      causes: [...causes],
+      flapping,
+      since: now,
+      toldAt: now,
+    });
+
+    return text;
+  }
+
+  const newCauses = causes.filter((cause) => !before.causes.includes(cause));
+  const isNews = newCauses.length > 0 || now - before.toldAt >= remindMs;
+
+  if (isNews || before.goneSince !== undefined) {
+    await conditions.put(tables, place, {
+      ...before,
+      text,
+      causes: [...before.causes, ...newCauses].slice(-MAX_REMEMBERED_CAUSES),
+      toldAt: isNews ? now : before.toldAt,
+      goneSince: undefined,
+    });
+  }
+
+  return isNews ? text : undefined;
+}
+
+/** Gives `text` if the condition stood and has now ended. Call it inside a transaction. */
+export async function endCondition(
+  tables: Tables,
+  place: Place,
+  text: string,
+  now: number,
+): Promise<string | undefined> {
+  const condition = await conditions.get(tables, place);
+
+  if (!condition || condition.endedAt !== undefined) {
+    return undefined;
+  }
+
+  const goneSince = condition.goneSince ?? now;
+  const hasEnded = !condition.flapping || now - goneSince >= STEADY_MS;
+
+  await conditions.put(tables, place, {
+    ...condition,
+    goneSince,
+    endedAt: hasEnded ? now : undefined,
+  });
+
+  return hasEnded ? text : undefined;
+}
+
+export async function standingConditions(
+  tables: Tables,
+  host?: string,
+): Promise<(Place & Condition)[]> {
+  const all = await conditions.list(tables, host);
+
+  return all
+    .filter(({ value }) => value.endedAt === undefined)
+    .map(({ value, ...place }) => ({ ...place, ...value }));
+}

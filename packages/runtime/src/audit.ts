@@ -1,0 +1,24 @@
+import { appendFileSync, mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { DAY_MS } from "./clock.js";
+import type { Listener } from "./events.js";
+import { deleteFilesBefore } from "./files.js";
+
+const KEPT_MS = 14 * DAY_MS;
+
+/** One JSON line an event, in one file a day (UTC). Each line is written before the work goes on. */
+export function createAuditLog(dir: string): Listener {
+  let currentDay: string | undefined;
+
+  return (event) => {
+    const day = event.at.slice(0, 10);
+
+    if (day !== currentDay) {
+      mkdirSync(dir, { recursive: true });
+      deleteFilesBefore(dir, Date.parse(day) - KEPT_MS);
+      currentDay = day;
+    }
+
+    appendFileSync(join(dir, `audit-${day}.jsonl`), `${JSON.stringify(event)}\n`, { mode: 0o600 });
+  };
+}

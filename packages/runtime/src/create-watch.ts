@@ -1,0 +1,111 @@
+import { listFindings } from "./findings/list.js";
+import { snooze } from "./findings/snooze.js";
+import { Lifetime } from "./lifetime.js";
+import { listMemory, restoreMemory } from "./memory/memory.js";
+import { memoryOwner } from "./memory/owner.js";
+import { openRuntime } from "./open-runtime.js";
+import { drainOutbox } from "./outbox/drain.js";
+import { approve } from "./plans/approve.js";
+import { expirePlans, reject } from "./plans/decide.js";
+import { rateByOwner } from "./ratings/rate.js";
+import { ask, checkAgent, runAgent, runOwnersScript } from "./run/by-hand.js";
+import { recoverRuns } from "./run/recover.js";
+import { pause, resume } from "./scheduler/pauses.js";
+import { stopScheduler } from "./scheduler/presence.js";
+import { runDue } from "./scheduler/run-due.js";
+import { readCosts } from "./views/costs.js";
+import { listRuns, showRun, timelineOf } from "./views/history.js";
+import { readPortfolio } from "./views/portfolio.js";
+import type { Run } from "./views/run.js";
+import { readStatus } from "./views/status.js";
+import type { Watch, WatchOptions } from "./watch.js";
+
+/** Loads a project and opens its store. Nothing runs until it is asked to. */
+export async function createWatch(options: WatchOptions = {}): Promise<Watch> {
+  const runtime = await openRuntime(options);
+  const lifetime = new Lifetime(runtime);
+  const { store } = runtime;
+
+  async function deliver(signal: AbortSignal | undefined): Promise<void> {
+    if (!signal?.aborted) {
+      await drainOutbox(runtime, { eager: true, signal });
+    }
+  }
+
+  /** For work that gives a run's id: delivers what it queued, then gives the run. */
+  function conclude(work: () => Promise<string>, signal?: AbortSignal): Promise<Run> {
+    return lifetime.during(async () => {
+      const id = await work();
+
+      await deliver(signal);
+
+      return showRun(store, id);
+    });
+  }
+
+  /** Whoever looks sees the files as they are, no dead run as running, and no stale plan as pending. */
+  function view<Result>(read: () => Promise<Result>): Promise<Result> {
+    return lifetime.during(async () => {
+      runtime.refresh();
+      await recoverRuns(runtime);
+      await expirePlans(runtime);
+
+      return read();
+    });
+  }
+
+  return {
+    run: (agent = "health", { signal } = {}) =>
+      conclude(() => runAgent(runtime, agent, signal), signal),
+    ask: (task, { signal } = {}) => conclude(() => ask(runtime, task, signal), signal),
+    check: (agent, { signal } = {}) => lifetime.during(() => checkAgent(runtime, agent, signal)),
+
+    lua: (code, { signal } = {}) =>
+      lifetime.during(async () => {
+        const { ok, value, output, error } = await runOwnersScript(runtime, code, signal);
+
+        await deliver(signal);
+
+        return { ok, value, output, error };
+      }),
+
+    approve: (runId, decision = {}) =>
+      conclude(() => approve(runtime, runId, decision), decision.signal),
+    reject: (runId, decision = {}) =>
+      view(async () => showRun(store, await reject(runtime, runId, decision))),
+    rate: (runId, outcome, note) =>
+      view(async () => showRun(store, await rateByOwner(runtime, runId, outcome, note))),
+    snooze: (request) => lifetime.during(async () => snooze(runtime, request)),
+    pause: (agent) => lifetime.during(() => pause(runtime, agent)),
+    resume: (agent) => lifetime.during(() => resume(runtime, agent)),
+
+    status: ({ recentRuns } = {}) => view(() => readStatus(runtime, recentRuns)),
+    runs: (query) => view(() => listRuns(store, query)),
+    show: (runId) => view(() => showRun(store, runId)),
+    timeline: (runId, skip) => lifetime.during(() => timelineOf(store, runId, skip)),
+    findings: (query) => lifetime.during(() => listFindings(store, query)),
+    costs: ({ days } = {}) => view(() => readCosts(runtime, days)),
+    portfolio: () => view(() => readPortfolio(runtime)),
+    memory: (agent) => view(() => listMemory(runtime, memoryOwner(runtime, agent))),
+    restoreMemory: (agent, version) =>
+      view(() => restoreMemory(runtime, memoryOwner(runtime, agent), version)),
+
+    on(listener) {
+      runtime.listeners.add(listener);
+
+      return () => runtime.listeners.delete(listener);
+    },
+
+    start: () => lifetime.startScheduler(),
+
+    runDue: ({ signal } = {}) =>
+      lifetime.during(async () => {
+        const ids = await runDue(runtime, signal);
+
+        return Promise.all(ids.map((id) => showRun(store, id)));
+      }),
+
+    stop: () => lifetime.during(() => stopScheduler(runtime)),
+    close: ({ graceMs } = {}) => lifetime.close(graceMs),
+  };
+}

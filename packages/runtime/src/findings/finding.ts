@@ -1,0 +1,72 @@
+import type { FindingRecord, Tables } from "@watch/store";
+import type { Place } from "../state/shelf.js";
+import type { Finding } from "../views/overview.js";
+import type { RunFinding, Severity } from "../views/run.js";
+
+export type FindingSource = Finding["source"];
+
+/** A problem as one run saw it. */
+export interface Sighting extends RunFinding {
+  source: FindingSource;
+}
+
+/** A problem across runs. */
+export interface TrackedFinding extends Sighting {
+  state: Finding["state"];
+  /** It opened, worsened or reopened, and no model has finished looking at it since. */
+  isNew: boolean;
+  openedAt: number;
+  changedAt: number;
+  lastSeenAt: number;
+  /** When the owner last heard of it. */
+  toldAt: number;
+  /** The first of an unbroken series of looks that did not see it. */
+  cleanSince?: number;
+  /** The first of an unbroken series of looks that saw it as less severe. */
+  milderSince?: number;
+  /** How often in a row it came back within a day of being resolved. */
+  relapses: number;
+  snoozedUntil?: number | "forever";
+  runId: string | null;
+}
+
+export interface FindingChange {
+  kind: "opened" | "reopened" | "worsened" | "reminded" | "resolved";
+  finding: TrackedFinding;
+  /** Why the model resolved it. */
+  reason?: string;
+}
+
+export const UNRESOLVED = ["open", "snoozed"] as const;
+
+export function isWorse(severity: Severity, than: Severity): boolean {
+  return severity === "major" && than === "minor";
+}
+
+export function worstFirst(left: { severity: Severity }, right: { severity: Severity }): number {
+  return Number(right.severity === "major") - Number(left.severity === "major");
+}
+
+export function fromRecord(record: FindingRecord): TrackedFinding {
+  const { key, title, severity, state, changedAt, details } = record;
+
+  return { ...(details as object), key, title, severity, state, changedAt } as TrackedFinding;
+}
+
+export async function loadFindings(tables: Tables, place: Place): Promise<TrackedFinding[]> {
+  const records = await tables.findings.list({ agent: place.name, host: place.host });
+
+  return records.map(fromRecord);
+}
+
+export function saveFinding(tables: Tables, place: Place, finding: TrackedFinding): Promise<void> {
+  const { key, title, severity, state, changedAt, ...details } = finding;
+  const owner = { agent: place.name, host: place.host };
+
+  return tables.findings.put({ ...owner, key, title, severity, state, changedAt, details });
+}
+
+/** Whether a change calls for the model: the finding opened, worsened or reopened. */
+export function isFresh({ kind }: FindingChange): boolean {
+  return kind !== "reminded" && kind !== "resolved";
+}

@@ -1,0 +1,21 @@
+export function sumOf<Item>(items: readonly Item[], amountOf: (item: Item) => number): number {
+  return items.reduce((sum, item) => sum + amountOf(item), 0);
+}
+
+/** `Map.groupBy`, which Node 20 lacks. */
+export function groupBy<Item, Key>(
+  items: readonly Item[],
+  keyOf: (item: Item) => Key,
+): Map<Key, Item[]> {
+  const groups = new Map<Key, Item[]>();
+
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key) ?? [];
+
+    group.push(item);
+    groups.set(key, group);
+  }
+
+  return groups;
+}

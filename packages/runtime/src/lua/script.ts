@@ -1,0 +1,149 @@
+import type { ScriptAuthor } from "../events.js";
+import { maskDeeply } from "../masking.js";
+import type { ActiveRun } from "../run/active-run.js";
+import { paragraphs, shorten, toText } from "../text.js";
+import type { ScriptResult } from "../views/run.js";
+import { callCapability } from "./call.js";
+import type { Toolbox } from "./toolbox.js";
+
+/** About 3,000 tokens. */
+const MAX_MODEL_RESULT_CHARS = 8000;
+const MAX_TRACED_RESULT_CHARS = 2000;
+const MAX_TRACED_CODE_CHARS = 64_000;
+const MAX_LISTED_FAILURES = 8;
+const MAX_FAILURE_CHARS = 400;
+
+export interface ScriptOutcome extends ScriptResult {
+  /** `read_file(path=x): Error: …`, for each call that failed. */
+  failedCalls: string[];
+}
+
+export interface Script {
+  author: ScriptAuthor;
+  code: string;
+  /** Stands for the code in the trace: a probe is the same long file in every run. */
+  label?: string;
+  globals?: Record<string, unknown>;
+  /** The part of the returned value that the trace shows. Default: all. */
+  shown?(value: unknown): unknown;
+}
+
+type Api = { [name: string]: unknown };
+
+/** Puts `mcp.github.search` at `api.mcp.github.search`. */
+function place(api: Api, dottedName: string, value: unknown): void {
+  const [head = "", ...rest] = dottedName.split(".");
+
+  if (rest.length === 0) {
+    api[head] = value;
+  } else {
+    api[head] ??= Object.create(null);
+    place(api[head] as Api, rest.join("."), value);
+  }
+}
+
+function bindApi(run: ActiveRun, toolbox: Toolbox, failedCalls: string[]): Api {
+  const api: Api = Object.create(null);
+
+  for (const capability of toolbox.capabilities) {
+    place(
+      api,
+      capability.name,
+      async function (this: { signal: AbortSignal }, ...values: unknown[]) {
+        const { ok, value, label } = await callCapability(run, capability, { values }, this.signal);
+
+        if (!ok) {
+          failedCalls.push(shorten(`${label}: ${value}`, MAX_FAILURE_CHARS));
+        }
+
+        return value;
+      },
+    );
+  }
+
+  return api;
+}
+
+export function describeError({ code, message }: { code: string; message: string }): string {
+  return code === "timeout"
+    ? `Error: Lua script timed out: ${message}`
+    : `Error: Lua error: ${message}`;
+}
+
+/** Runs one script in a fresh VM. Its result is masked. */
+export async function runScript(
+  run: ActiveRun,
+  toolbox: Toolbox,
+  script: Script,
+): Promise<ScriptOutcome> {
+  const { mask } = run.project;
+  const { author, code, label = code, shown = (value) => value } = script;
+  const failedCalls: string[] = [];
+  const notes: string[] = [];
+  const watch = bindApi(run, toolbox, failedCalls);
+  const { output, json_encode, json_decode } = watch;
+
+  Object.assign(toolbox.script, { author, notes });
+  run.emit({
+    type: "script_started",
+    author,
+    code: shorten(mask.apply(label), MAX_TRACED_CODE_CHARS),
+  });
+
+  const startedAt = performance.now();
+  const sandbox = await run.runtime.sandbox();
+
+  const ended = await sandbox.run(code, {
+    globals: { watch, watchman: watch, output, json_encode, json_decode, ...script.globals },
+    signal: run.signal,
+  });
+
+  const result: ScriptResult = maskDeeply(mask, {
+    ok: ended.ok,
+    value: ended.ok ? (ended.value ?? null) : null,
+    output: ended.output + notes.map((note) => `${note}\n`).join(""),
+    error: ended.ok ? null : ended.error,
+  });
+
+  run.emit({
+    type: "script_finished",
+    ok: result.ok,
+    result: shorten(
+      result.error ? describeError(result.error) : toText(shown(result.value)),
+      MAX_TRACED_RESULT_CHARS,
+    ),
+    duration_ms: Math.round(performance.now() - startedAt),
+  });
+
+  return { ...result, failedCalls };
+}
+
+function capped(text: string): string {
+  if (text.length <= MAX_MODEL_RESULT_CHARS) {
+    return text;
+  }
+
+  return (
+    `${shorten(text, MAX_MODEL_RESULT_CHARS)}\n` +
+    `[truncated: the result has ${text.length} characters. Filter or count in Lua, and return less.]`
+  );
+}
+
+function listFailures(failedCalls: readonly string[]): string | undefined {
+  const distinct = [...new Set(failedCalls)];
+  const lines = distinct.slice(0, MAX_LISTED_FAILURES).map((failure) => `- ${failure}`);
+
+  if (distinct.length > lines.length) {
+    lines.push(`- and ${distinct.length - lines.length} more`);
+  }
+
+  return lines.length > 0 ? `Calls that failed:\n${lines.join("\n")}` : undefined;
+}
+
+/** What a model is told of its script: bounded, and with the failures that it may have ignored. */
+export function describeOutcome({ value, output, error, failedCalls }: ScriptOutcome): string {
+  const returned = error ? describeError(error) : toText(value);
+  const text = paragraphs(returned, output.trim() && `Printed:\n${output.trimEnd()}`);
+
+  return paragraphs(capped(text) || "The script returned nothing.", listFailures(failedCalls));
+}

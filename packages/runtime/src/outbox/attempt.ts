@@ -1,0 +1,109 @@
+import type { Delivery, Message, Progress, Reporter } from "@watch/reporters";
+import type { MessageRecord } from "@watch/store";
+import { MINUTE_MS, SECOND_MS } from "../clock.js";
+import { maskDeeply } from "../masking.js";
+import type { Runtime } from "../runtime.js";
+import { deliveryNotes } from "../state/agent-state.js";
+import { persist } from "../state/persist.js";
+import { shared } from "../state/shelf.js";
+import { messageOf } from "../watch-error.js";
+
+const FIRST_BACKOFF_MS = 2 * SECOND_MS;
+const LONGEST_BACKOFF_MS = 2 * MINUTE_MS;
+const STORE_PATIENCE_MS = 10 * SECOND_MS;
+
+/** A stored message's `progress`. */
+export interface Headway {
+  pieces?: Progress;
+  /** The service itself asked us to wait until then. */
+  notBefore?: number;
+}
+
+export interface Attempt extends Pick<Delivery, "status" | "notes"> {
+  messageId: number;
+  state: "sent" | "pending" | "refused";
+  error: string | null;
+}
+
+async function send(
+  reporter: Reporter,
+  ...[message, options]: Parameters<Reporter["send"]>
+): Promise<Delivery> {
+  try {
+    // An embedder's reporter in plain JavaScript may well return nothing.
+    const delivery: Partial<Delivery> | undefined = await reporter.send(message, options);
+
+    return { status: "delivered", recipients: [], notes: [], ...delivery };
+  } catch (error) {
+    const failure = { message: messageOf(error), permanent: false };
+    const recipient = { recipient: reporter.name, piecesSent: 0, piecesTotal: 1, failure };
+
+    return { status: "failed", recipients: [recipient], notes: [] };
+  }
+}
+
+function judge(delivery: Delivery): Pick<Attempt, "state" | "error"> & { retryAfterMs: number } {
+  const failures = delivery.recipients.flatMap(({ recipient, failure }) =>
+    failure ? [{ recipient, ...failure }] : [],
+  );
+
+  if (failures.length === 0 && delivery.status === "delivered") {
+    return { state: "sent", error: null, retryAfterMs: 0 };
+  }
+
+  const isFinal = failures.length > 0 && failures.every(({ permanent }) => permanent);
+
+  return {
+    state: isFinal ? "refused" : "pending",
+    error: failures.map(({ recipient, message }) => `${recipient}: ${message}`).join("; "),
+    retryAfterMs: Math.max(0, ...failures.map(({ retryAfterMs }) => retryAfterMs ?? 0)),
+  };
+}
+
+/** Sends what a stored message still owes, and records each piece as it is accepted. */
+export async function attemptDelivery(
+  runtime: Runtime,
+  reporter: Reporter,
+  message: MessageRecord,
+  signal: AbortSignal,
+): Promise<Attempt> {
+  let { pieces } = message.progress as Headway;
+
+  const sent = await send(reporter, message.body as Message, {
+    signal,
+    progress: pieces,
+    async onProgress(progress) {
+      pieces = progress;
+      await persist(runtime, STORE_PATIENCE_MS, ({ outbox }) =>
+        outbox.update(message.id, { progress: { pieces } }),
+      );
+    },
+  });
+
+  const delivery = maskDeeply(runtime.project().mask, sent);
+  const { state, error, retryAfterMs } = judge(delivery);
+  const backoffMs = Math.min(FIRST_BACKOFF_MS * 2 ** message.attempts, LONGEST_BACKOFF_MS);
+  const now = runtime.clock.now();
+
+  const run = await persist(runtime, STORE_PATIENCE_MS, async (tables) => {
+    await tables.outbox.update(message.id, {
+      state,
+      error,
+      attempts: message.attempts + 1,
+      nextAttemptAt: now + Math.max(backoffMs, retryAfterMs),
+      progress: { pieces, notBefore: now + retryAfterMs } satisfies Headway,
+    });
+
+    const author = message.runId === null ? undefined : await tables.runs.get(message.runId);
+
+    if (author && delivery.notes.length > 0) {
+      await deliveryNotes.put(tables, shared(author.agent), delivery.notes);
+    }
+
+    return author;
+  });
+
+  runtime.emit({ type: "delivery", channel: reporter.name, state, error }, run);
+
+  return { messageId: message.id, state, error, status: delivery.status, notes: delivery.notes };
+}

@@ -1,0 +1,66 @@
+import type { Tables } from "@watch/store";
+import type { ActiveRun } from "../run/active-run.js";
+import { type Course, explanationOf, isUnclear } from "../run/course.js";
+import { digestOf } from "../text.js";
+import { listPlans, type StoredPlan, savePlan } from "./plan.js";
+
+const DIGEST_LENGTH = 32;
+
+/** Under `propose`: recorded calls, or prose with neither `all_clear` nor a finding. */
+export function draftPlan(run: ActiveRun, course: Course): StoredPlan | undefined {
+  const { agent, notebook, project, runtime } = run;
+  const calls = notebook.plannedCalls;
+  const isProseAlone = isUnclear(run, course) && !run.resume?.hasLiveTools;
+
+  if (agent.authority !== "propose" || (calls.length === 0 && !isProseAlone)) {
+    return undefined;
+  }
+
+  const explanation = explanationOf(run, course) || (course.probe?.report ?? "");
+  const conversation = calls.length === 0 ? course.thought?.conversation : undefined;
+  const content = calls.map(({ name, args, fingerprint }) => [name, args, fingerprint]);
+  const createdAt = runtime.clock.now();
+
+  return {
+    runId: run.id,
+    agent: agent.name,
+    host: runtime.host,
+    state: "pending",
+    digest: digestOf(
+      [agent.hash, agent.goal?.hash, calls.length > 0 ? content : explanation],
+      DIGEST_LENGTH,
+    ),
+    createdAt,
+    expiresAt: createdAt + project.settings.planTtlMs,
+    explanation,
+    calls,
+    agentHash: agent.hash,
+    goalHash: agent.goal?.hash ?? null,
+    conversation,
+    liveTools: conversation?.engine === "claude-code" ? agent.claudeTools : [],
+  };
+}
+
+/**
+ * Stores the plan, unless the same one waits already: then it gives that twin.
+ * A scheduled run does not ask again for what the owner has lately rejected, either.
+ */
+export async function queuePlan(
+  tables: Tables,
+  run: ActiveRun,
+  plan: StoredPlan,
+): Promise<StoredPlan | undefined> {
+  const { agent, host, digest, createdAt } = plan;
+  const waiting = await listPlans(tables, { state: "pending", agent, host });
+  const rejected =
+    run.trigger === "schedule" ? await listPlans(tables, { state: "rejected", agent, host }) : [];
+  const twin = [...waiting, ...rejected].find(
+    (other) => other.digest === digest && other.expiresAt > createdAt,
+  );
+
+  if (!twin) {
+    await savePlan(tables, plan);
+  }
+
+  return twin;
+}

@@ -1,0 +1,92 @@
+import type { allocate } from "@watch/allocator";
+import type { Tables } from "@watch/store";
+import { sumOf } from "../lists.js";
+import type { Agent } from "../project/agent.js";
+import type { Runtime } from "../runtime.js";
+import type { Allocation } from "../views/run.js";
+import { type AllocatorInput, readInputs } from "./inputs.js";
+import { type Ledger, moneyLeftFor } from "./ledger.js";
+
+type Decision = ReturnType<typeof allocate>[number];
+
+/** An embedder's allocator may give no more than `admit`, `score` and `reason`. */
+export type Ruling = Pick<Decision, "admit" | "reason"> &
+  Partial<Decision> &
+  Pick<Allocation, "inputs">;
+
+/** An agent that wants money now. A finding that its probe has only just seen is not stored yet. */
+export interface Applicant {
+  agent: Agent;
+  hasMajorFinding?: boolean;
+}
+
+function inputsOf(
+  { goal }: Agent,
+  candidate: AllocatorInput["agents"][number] | undefined,
+): Allocation["inputs"] {
+  const total = (field: "runs" | "useful" | "neutral" | "harmful"): number =>
+    sumOf(candidate?.days ?? [], (day) => day[field] ?? 0);
+
+  return {
+    weight: goal?.weight ?? 1,
+    runs: total("runs"),
+    useful: total("useful"),
+    neutral: total("neutral"),
+    harmful: total("harmful"),
+  };
+}
+
+/** Whatever any allocator says, a spent cap refuses. */
+export function refusalByCap(runtime: Runtime, agent: Agent, ledger: Ledger): Ruling | undefined {
+  const { nanoUsd, cap } = moneyLeftFor(runtime.project(), agent, ledger);
+  const reason =
+    cap === "goal_budget" ? "its goal's daily budget is spent" : "the daily budget is spent";
+
+  return nanoUsd > 0 ? undefined : { admit: false, code: cap, reason };
+}
+
+async function askAllocator(
+  runtime: Runtime,
+  tables: Tables,
+  ledger: Ledger,
+  applicants: readonly Applicant[],
+): Promise<Map<string, Ruling>> {
+  const asking = new Map(applicants.map((applicant) => [applicant.agent.name, applicant]));
+  const { input } = await readInputs(runtime, tables, ledger, new Set(asking.keys()));
+
+  const agents = input.agents.map((candidate) =>
+    asking.get(candidate.name)?.hasMajorFinding
+      ? { ...candidate, hasOpenMajorFinding: true }
+      : candidate,
+  );
+
+  const candidates = new Map(agents.map((candidate) => [candidate.name, candidate]));
+  const rulings = new Map<string, Ruling>();
+
+  for (const decision of runtime.allocate({ ...input, agents })) {
+    const agent = asking.get(decision.agent)?.agent;
+
+    if (agent) {
+      rulings.set(agent.name, { ...decision, inputs: inputsOf(agent, candidates.get(agent.name)) });
+    }
+  }
+
+  return rulings;
+}
+
+/** Rules on scheduled runs, giving one ruling for each applicant, in their order. */
+export async function decide(
+  runtime: Runtime,
+  tables: Tables,
+  ledger: Ledger,
+  applicants: readonly Applicant[],
+): Promise<(Ruling & { applicant: Applicant })[]> {
+  const isPortfolio = runtime.project().settings.dailyBudgetUsd !== undefined;
+  const rulings = isPortfolio ? await askAllocator(runtime, tables, ledger, applicants) : undefined;
+
+  return applicants.map((applicant) => {
+    const allocated = rulings?.get(applicant.agent.name) ?? { admit: true, reason: "it is due" };
+
+    return { ...allocated, ...refusalByCap(runtime, applicant.agent, ledger), applicant };
+  });
+}

@@ -1,0 +1,103 @@
+import { standingConditions } from "../alerts/conditions.js";
+import { agentCondition, budgetCondition, parseCondition } from "../alerts/kinds.js";
+import type { Notices } from "../alerts/notices.js";
+import { dayOf } from "../calendar.js";
+import { formatNanoUsd, toNanoUsd } from "../money.js";
+import type { Agent } from "../project/agent.js";
+import type { Project } from "../project/project.js";
+import { defineShelf, SHARED, shared } from "../state/shelf.js";
+import type { Ruling } from "./decide.js";
+import { committedNanoUsd, type Ledger } from "./ledger.js";
+
+const REMEDIES: Partial<Record<NonNullable<Ruling["code"]>, string>> = {
+  unrated_output: "Rate it with `watchd rate`.",
+  max_unrated: "Rate the waiting runs with `watchd rate`.",
+  max_pending: "Decide the plans in `watchd pending`.",
+  harmful: "Rewrite its prompt, or run it by hand and rate the result.",
+};
+
+/** Why the allocator last refused an agent, until it is admitted again. */
+export const holds = defineShelf<{ reason: string; at: number }>("hold");
+
+function budgetUsdOf({ settings, goals }: Project, goal: string | undefined): number | undefined {
+  return goal ? goals.find(({ name }) => name === goal)?.dailyBudgetUsd : settings.dailyBudgetUsd;
+}
+
+/** A spent budget stands for as long as its day and its amount do. */
+function termsOf(project: Project, goal: string | undefined, now: number): string {
+  return `${dayOf(now, project.settings.timezone)} ${budgetUsdOf(project, goal)}`;
+}
+
+async function announceSpent(
+  notices: Notices,
+  agent: Agent,
+  goal: string | undefined,
+  ledger: Ledger,
+): Promise<void> {
+  const project = notices.runtime.project();
+  const budget = formatNanoUsd(toNanoUsd(budgetUsdOf(project, goal) ?? 0));
+  const spent = formatNanoUsd(committedNanoUsd(ledger, goal));
+  const whose = goal ? `The daily budget of the goal ${goal}` : "The daily budget";
+
+  await notices.raise(budgetCondition(goal), {
+    text: `${whose} is spent (${spent} of ${budget}): too little is left for ${agent.name}. Probes carry on.`,
+    causes: [termsOf(project, goal, ledger.now)],
+  });
+}
+
+/** Stores a refusal's reason when it changes, and announces what the owner can do something about. */
+export async function noteDecision(
+  notices: Notices,
+  agent: Agent,
+  ruling: Ruling,
+  ledger: Ledger,
+): Promise<void> {
+  const { tables } = notices;
+  const { admit, code, reason } = ruling;
+  const place = shared(agent.name);
+  const before = await holds.get(tables, place);
+  const remedy = code && REMEDIES[code];
+
+  if (admit && before) {
+    await holds.delete(tables, place);
+  } else if (!admit && before?.reason !== reason) {
+    await holds.put(tables, place, { reason, at: ledger.now });
+  }
+
+  if (remedy) {
+    await notices.raise(agentCondition("held", place), {
+      text: `${agent.name} is held: ${reason}. ${remedy}`,
+    });
+  } else {
+    await notices.end(agentCondition("held", place), `${agent.name} is no longer held for review.`);
+  }
+
+  // Money that is only reserved mostly comes back within minutes.
+  if ((code === "daily_budget" || code === "goal_budget") && ledger.reserved.length === 0) {
+    await announceSpent(
+      notices,
+      agent,
+      code === "goal_budget" ? agent.goal?.name : undefined,
+      ledger,
+    );
+  }
+}
+
+/** Ends each spent budget whose day has turned, or whose amount the owner has changed. */
+export async function endSpentBudgets(notices: Notices): Promise<void> {
+  const { runtime, tables } = notices;
+
+  for (const condition of await standingConditions(tables, SHARED)) {
+    const { kind, subject: goal } = parseCondition(condition);
+
+    if (
+      kind === "budget" &&
+      !condition.causes.includes(termsOf(runtime.project(), goal, runtime.clock.now()))
+    ) {
+      await notices.end(
+        condition,
+        `The daily budget${goal && ` of the goal ${goal}`} has money again.`,
+      );
+    }
+  }
+}

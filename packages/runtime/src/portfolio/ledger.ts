@@ -1,0 +1,77 @@
+import type { Tables } from "@watch/store";
+import { addDays, dayOf, startOfDay } from "../calendar.js";
+import { sumOf } from "../lists.js";
+import { toNanoUsd } from "../money.js";
+import type { Agent } from "../project/agent.js";
+import type { Project } from "../project/project.js";
+import type { Runtime } from "../runtime.js";
+
+const DEFAULT_RUN_BUDGET_USD = 1;
+
+interface Entry {
+  agent: string;
+  goal: string | null;
+  costNanoUsd: number;
+  hasUnknownCost: boolean;
+}
+
+/** The day's money at one moment. */
+export interface Ledger {
+  now: number;
+  day: string;
+  dayEnd: number;
+  spent: Entry[];
+  /** What running runs may still spend. */
+  reserved: Entry[];
+}
+
+export async function readLedger(runtime: Runtime, tables: Tables): Promise<Ledger> {
+  const { timezone } = runtime.project().settings;
+  const now = runtime.clock.now();
+  const day = dayOf(now, timezone);
+  const running = await tables.runs.list({ status: "running" });
+
+  return {
+    now,
+    day,
+    dayEnd: startOfDay(addDays(day, 1), timezone),
+    spent: await tables.spend.totalsSince(startOfDay(day, timezone)),
+    reserved: running
+      .filter((run) => run.reservedNanoUsd > run.costNanoUsd)
+      .map((run) => ({ ...run, costNanoUsd: run.reservedNanoUsd - run.costNanoUsd })),
+  };
+}
+
+export function totalNanoUsd(entries: readonly Entry[]): number {
+  return sumOf(entries, ({ costNanoUsd }) => costNanoUsd);
+}
+
+/** Spent or reserved: by one goal's agents, or by all. */
+export function committedNanoUsd({ spent, reserved }: Ledger, goal?: string): number {
+  return totalNanoUsd(
+    [...spent, ...reserved].filter((entry) => goal === undefined || entry.goal === goal),
+  );
+}
+
+/** What the tighter of the agent's two daily caps still allows. Infinite when it has neither. */
+export function moneyLeftFor(
+  { settings }: Project,
+  { goal }: Agent,
+  ledger: Ledger,
+): { nanoUsd: number; cap: "daily_budget" | "goal_budget" } {
+  const leftOf = (budgetUsd: number | undefined, goalName?: string): number =>
+    budgetUsd === undefined
+      ? Number.POSITIVE_INFINITY
+      : Math.max(0, toNanoUsd(budgetUsd) - committedNanoUsd(ledger, goalName));
+
+  const ofDay = leftOf(settings.dailyBudgetUsd);
+  const ofGoal = leftOf(goal?.dailyBudgetUsd, goal?.name);
+
+  return ofGoal < ofDay
+    ? { nanoUsd: ofGoal, cap: "goal_budget" }
+    : { nanoUsd: ofDay, cap: "daily_budget" };
+}
+
+export function runBudgetNanoUsd({ budgetUsd = DEFAULT_RUN_BUDGET_USD }: Agent): number {
+  return toNanoUsd(budgetUsd);
+}

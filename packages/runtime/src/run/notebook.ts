@@ -1,0 +1,66 @@
+import type { Look } from "@watch/capabilities";
+import { isWorse, type Sighting } from "../findings/finding.js";
+import type { PlannedCall } from "../plans/plan.js";
+import type { Bookmark } from "../state/agent-state.js";
+import type { RunDetails } from "../views/run.js";
+
+/** All that a run's scripts have seen and said. None of it lasts until the run settles. */
+export class Notebook {
+  readonly sightings = new Map<string, Sighting>();
+  /** The keys that the model closed, with its reasons. */
+  readonly resolutions = new Map<string, string>();
+  /** Who called `all_clear`. */
+  readonly clearedBy = new Set<Sighting["source"]>();
+  readonly plannedCalls: PlannedCall[] = [];
+  readonly reports: string[] = [];
+  readonly pullRequests: { number: number; url: string }[] = [];
+  readonly bookmark: Bookmark = {};
+  /** The model's rewrite of its memory. */
+  memory: string | undefined;
+  modelRaisedFindings = false;
+  hasActed = false;
+  /** `report` went out during the run, so settling must not repeat it. */
+  hasSentReport = false;
+
+  /** The latest attempt at each source: why it failed, or `undefined`. */
+  readonly #looks = new Map<string, string | undefined>();
+
+  look({ source, failure }: Look): void {
+    this.#looks.set(source, failure);
+  }
+
+  /** The model can add to a probe's finding, but neither take it over nor make it milder. */
+  sight(sighting: Sighting): void {
+    const earlier = this.sightings.get(sighting.key);
+    const isWorseNow = earlier && isWorse(sighting.severity, earlier.severity);
+
+    this.modelRaisedFindings ||= sighting.source === "model";
+    this.resolutions.delete(sighting.key);
+
+    if (earlier?.source !== "probe") {
+      this.sightings.set(sighting.key, sighting);
+    } else if (isWorseNow) {
+      this.sightings.set(sighting.key, { ...sighting, source: "probe" });
+    }
+  }
+
+  get lookedAt(): string[] {
+    return [...this.#looks].filter(([, failure]) => !failure).map(([source]) => source);
+  }
+
+  get failedLooks(): RunDetails["failed_looks"] {
+    return [...this.#looks].flatMap(([source, reason]) => (reason ? [{ source, reason }] : []));
+  }
+
+  /** A source could not be read, or all was called clear without reading any. */
+  get isBlind(): boolean {
+    const isUnfounded = this.clearedBy.size > 0 && this.lookedAt.length === 0;
+
+    return isUnfounded || this.failedLooks.length > 0;
+  }
+
+  /** Whether the model ended with `all_clear` or findings, as it is asked to. */
+  get modelConcluded(): boolean {
+    return this.clearedBy.has("model") || this.modelRaisedFindings;
+  }
+}

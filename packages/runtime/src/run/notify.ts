@@ -1,0 +1,42 @@
+import type { RunRecord } from "@watch/store";
+import { SECOND_MS } from "../clock.js";
+import type { Agent } from "../project/agent.js";
+import type { Runtime } from "../runtime.js";
+import { runShell } from "../shell.js";
+import { paragraphs, shorten } from "../text.js";
+
+const OCCASIONS = new Set(["pending", "error", "incomplete", "harmful"]);
+const TIMEOUT_MS = 30 * SECOND_MS;
+const MAX_RESULT_CHARS = 8000;
+
+/** Runs the agent's `notify` command if the occasion calls for it. Text goes in by environment only. */
+export async function notify(
+  runtime: Runtime,
+  agent: Agent,
+  run: RunRecord,
+  occasion: string,
+): Promise<void> {
+  if (!agent.notify || !OCCASIONS.has(occasion)) {
+    return;
+  }
+
+  const result = shorten(paragraphs(run.error, run.result), MAX_RESULT_CHARS);
+
+  const { exitCode, output } = await runShell(runtime.project(), agent, {
+    command: agent.notify,
+    timeoutMs: TIMEOUT_MS,
+    signal: runtime.closed,
+    env: {
+      WATCHD_AGENT: run.agent,
+      WATCHD_RUN_ID: run.id,
+      WATCHD_STATUS: occasion,
+      WATCHD_RESULT: result.replaceAll("\0", ""),
+    },
+  });
+
+  if (exitCode !== 0) {
+    const ending = exitCode === null ? "did not finish" : `exited with ${exitCode}`;
+
+    runtime.emit({ type: "notice", text: `The notify command ${ending}. ${output}`.trim() }, run);
+  }
+}

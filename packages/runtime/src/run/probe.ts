@@ -1,0 +1,63 @@
+import { basename } from "node:path";
+import { describeError, runScript, type ScriptOutcome } from "../lua/script.js";
+import type { Toolbox } from "../lua/toolbox.js";
+import type { Probe } from "../project/agent.js";
+import { shorten, toText } from "../text.js";
+import type { ActiveRun } from "./active-run.js";
+import type { Course } from "./course.js";
+
+const MAX_STATE_BYTES = 64 * 1024;
+const MAX_REPORT_CHARS = 16_000;
+
+interface ProbeReturn {
+  report?: unknown;
+  state?: unknown;
+}
+
+/** The probe starts on the first line, so that errors carry its own line numbers. */
+function returningState(code: string): string {
+  return `local report = (function(...) ${code}\nend)() return { report = report, state = state }`;
+}
+
+function problemOf({ error }: ScriptOutcome, state: unknown): string | undefined {
+  if (error) {
+    return describeError(error).replace(/^Error: /, "");
+  }
+
+  return Buffer.byteLength(toText(state)) > MAX_STATE_BYTES
+    ? `its state is larger than ${MAX_STATE_BYTES} bytes`
+    : undefined;
+}
+
+export async function runProbe(
+  run: ActiveRun,
+  toolbox: Toolbox,
+  probe: Probe,
+  savedState: unknown,
+): Promise<Course["probe"]> {
+  const { notebook, project } = run;
+  const { logs, extraRoots } = project.settings;
+
+  const outcome = await runScript(run, toolbox, {
+    author: "probe",
+    code: returningState(probe.code),
+    label: `-- ${basename(probe.path)}`,
+    globals: { args: { logs, extra_roots: extraRoots, ...probe.args }, state: savedState ?? {} },
+    shown: (value) => (value as ProbeReturn).report,
+  });
+
+  const { report, state } = (outcome.value ?? {}) as ProbeReturn;
+  const problem = problemOf(outcome, state);
+
+  if (problem) {
+    notebook.look({ source: "probe", failure: problem });
+  } else {
+    notebook.bookmark.probeState = state;
+  }
+
+  return {
+    report: shorten(toText(report), MAX_REPORT_CHARS),
+    error: problem && `The probe ${basename(probe.path)} failed: ${problem}`,
+    failedSources: notebook.failedLooks.map(({ source }) => source),
+  };
+}

@@ -1,0 +1,105 @@
+import { StoreOutage } from "../alerts/store-outage.js";
+import { SECOND_MS } from "../clock.js";
+import { repairMemories } from "../memory/memory.js";
+import { drainOutbox } from "../outbox/drain.js";
+import type { Runtime } from "../runtime.js";
+import type { Lease } from "../state/lease.js";
+import { Listeners } from "../talk/listen.js";
+import { messageOf } from "../watch-error.js";
+import { pingHeartbeat } from "./heartbeat.js";
+import { Launcher } from "./launcher.js";
+import { isAskedToStop, noteTick } from "./presence.js";
+import { attempt, Background, SLOW_CHORES, tidy } from "./upkeep.js";
+
+const TICK_MS = SECOND_MS;
+const STOP_GRACE_MS = 30 * SECOND_MS;
+
+/** In ticks. With many agents, looking at every file is most of what an idle scheduler does. */
+const EVERY = { upkeep: 5, presence: 10, heartbeat: 60, agentsPerReload: 200 };
+
+export class Scheduler {
+  readonly #stop = new AbortController();
+  readonly #launcher: Launcher;
+  readonly #background: Background;
+  readonly #listeners: Listeners;
+  readonly #outage: StoreOutage;
+  #ticks = 0;
+
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly lease: Lease,
+  ) {
+    this.#background = new Background(runtime);
+    this.#launcher = new Launcher(runtime, () => this.#background.start(drainOutbox));
+    this.#listeners = new Listeners(runtime);
+    this.#outage = new StoreOutage(runtime);
+  }
+
+  /** Ticks until `closing` aborts or it is asked to stop, and resolves once it has drained. */
+  async run(closing: AbortSignal): Promise<void> {
+    const { runtime, lease } = this;
+    const stopped = AbortSignal.any([this.#stop.signal, lease.lost, closing]);
+
+    await attempt(runtime, repairMemories);
+
+    while (!stopped.aborted) {
+      await this.#tick().then(
+        () => this.#outage.recovered(),
+        (error) => this.#outage.failed(messageOf(error)),
+      );
+      await runtime.clock.sleep(TICK_MS, stopped);
+    }
+
+    // A watch that is closing sets its own grace.
+    await Promise.all([
+      this.#launcher.drain(closing.aborted ? undefined : STOP_GRACE_MS),
+      this.#listeners.close(),
+    ]);
+    await this.#background.idle();
+    await attempt(runtime, drainOutbox);
+    await lease.release();
+  }
+
+  #isTimeFor(everyTicks: number): boolean {
+    return this.#ticks % everyTicks === 0;
+  }
+
+  /** Counts only when it gets to its end, so that the heartbeat vouches for all of it. */
+  async #tick(): Promise<void> {
+    const { runtime } = this;
+
+    if (await isAskedToStop(runtime, this.lease)) {
+      this.#stop.abort();
+
+      return;
+    }
+
+    const before = runtime.project();
+
+    if (this.#isTimeFor(Math.ceil((before.agents.length + 1) / EVERY.agentsPerReload))) {
+      runtime.refresh();
+    }
+
+    if (this.#isTimeFor(EVERY.upkeep) || runtime.project() !== before) {
+      await tidy(runtime);
+      await this.#listeners.keepUp();
+
+      for (const chore of SLOW_CHORES) {
+        this.#background.start(chore);
+      }
+    }
+
+    await this.#launcher.launchDue();
+    this.#background.start(drainOutbox);
+
+    if (this.#isTimeFor(EVERY.presence)) {
+      await noteTick(runtime);
+    }
+
+    if (this.#isTimeFor(EVERY.heartbeat)) {
+      this.#background.start(pingHeartbeat);
+    }
+
+    this.#ticks += 1;
+  }
+}

@@ -1,0 +1,31 @@
+import { chmodSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { hostname } from "node:os";
+import { join } from "node:path";
+import { openStore, type Store } from "@watch/store";
+import type { Project } from "../project/project.js";
+
+/** A SQLite store serves one machine, whose history must survive a change of its name. */
+export const SQLITE_HOST = "local";
+
+export function sqlitePathOf({ stateDir }: Project): string {
+  return join(stateDir, "watchd.db");
+}
+
+/** Only its owner can read it, and git leaves it alone. */
+export function prepareStateDir({ stateDir }: Project): void {
+  const ignoreFile = join(stateDir, ".gitignore");
+
+  if (!existsSync(ignoreFile)) {
+    mkdirSync(stateDir, { recursive: true, mode: 0o700 });
+    chmodSync(stateDir, 0o700);
+    writeFileSync(ignoreFile, "*\n");
+  }
+}
+
+export function openProjectStore(project: Project): Promise<Store> {
+  return openStore(project.settings.store ?? sqlitePathOf(project));
+}
+
+export function hostNameOf({ settings }: Project, store: Store): string {
+  return store.kind === "sqlite" ? SQLITE_HOST : (settings.host ?? hostname());
+}

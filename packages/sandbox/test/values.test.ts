@@ -76,6 +76,19 @@ describe("entering Lua", () => {
     expect(await evaluate(`local value = get() return ${check}`, { get: () => value })).toBe(true);
   });
 
+  test("strings of every length equal Lua's own, as values and as keys", async () => {
+    const lengths = [0, 1, 32, 33, 39, 40, 41, 42, 511, 512, 3_000_000];
+    const texts = Object.fromEntries(lengths.map((length) => ["z".repeat(length), length]));
+    const code = `
+      for _, length in ipairs(lengths) do
+        local text = ("z"):rep(length)
+        assert(texts[text] == length and echo(text) == text, length)
+      end
+      return true`;
+
+    expect(await evaluate(code, { lengths, texts })).toBe(true);
+  });
+
   test("one object is one table, and changes stay in the script", async () => {
     const shared = { count: 1 };
     Object.assign(shared, { self: shared });

@@ -66,10 +66,16 @@ export function openLibraries(machine: Machine, L: State, natives: Natives, host
 
 /** Compiles source, never bytecode. Pushes the function or a message, and gives Lua's status. */
 export function loadText(machine: Machine, L: State, name: string, source: Buffer): number {
+  const { c } = machine;
   const chunkName = machine.constant(`=${name}`);
   const mode = machine.constant("t");
+  const code = c.malloc(source.length);
 
-  return machine.withBytes(L, source, (pointer) =>
-    machine.c.luaL_loadbufferx(L, pointer, source.length, chunkName, mode),
-  );
+  machine.bytes.set(source, code);
+
+  const status = c.luaL_loadbufferx(L, code, source.length, chunkName, mode);
+
+  c.free(code);
+
+  return status;
 }

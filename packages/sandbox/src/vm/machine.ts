@@ -1,7 +1,8 @@
-import { LUA_MEMORY_ERROR } from "../shared/protocol.js";
 import type { CApi, Pointer, State } from "./c-api.js";
 import { timeImports } from "./time.js";
 
+/** Lua's LUAI_MAXSHORTLEN. */
+const INTERNED_STRING_BYTES = 40;
 const PAGE_BYTES = 64 * 1024;
 /** Growing is slow, so each step adds at least this share of the present size. */
 const GROWTH_SHARE = 0.5;
@@ -20,7 +21,7 @@ export class Machine {
   /** A backstop against fragmentation. The allocator enforces the script's own limit. */
   maxBytes = Number.POSITIVE_INFINITY;
 
-  readonly #lengthSlot: Pointer;
+  readonly #scratch: Pointer;
   readonly #constants = new Map<string, Pointer>();
 
   constructor(lua: WebAssembly.Module) {
@@ -29,7 +30,7 @@ export class Machine {
 
     this.c.emscripten_stack_init();
     this.c.__wasm_call_ctors();
-    this.#lengthSlot = this.c.malloc(4);
+    this.#scratch = this.c.malloc(INTERNED_STRING_BYTES);
   }
 
   /** Makes a C function pointer of a WebAssembly function. */
@@ -54,30 +55,36 @@ export class Machine {
     return this.bytes.toString("latin1", pointer, this.bytes.indexOf(0, pointer));
   }
 
-  /** Lends `use` a copy of `bytes` in the VM's memory. */
-  withBytes<T>(L: State, bytes: Uint8Array, use: (pointer: Pointer) => T): T {
-    const pointer = this.c.malloc(bytes.length) || this.raise(L, LUA_MEMORY_ERROR);
+  /** Pushes part of `source` as a Lua string, without a second copy of it in the VM's memory. */
+  pushBytes(L: State, source: Uint8Array, start: number, length: number): void {
+    if (length <= INTERNED_STRING_BYTES) {
+      const { bytes } = this;
 
-    try {
-      this.bytes.set(bytes, pointer);
+      for (let offset = 0; offset < length; offset += 1) {
+        bytes[this.#scratch + offset] = source[start + offset] as number;
+      }
 
-      return use(pointer);
-    } finally {
-      this.c.free(pointer);
+      this.c.lua_pushlstring(L, this.#scratch, length);
+
+      return;
     }
+
+    // Lua does not look into a longer string when it makes one, so that can be filled afterwards.
+    this.c.lua_pushlstring(L, 0, length);
+    this.bytes.set(source.subarray(start, start + length), this.c.lua_tolstring(L, -1, 0));
   }
 
   pushText(L: State, text: string): void {
     const bytes = Buffer.from(text);
 
-    this.withBytes(L, bytes, (pointer) => this.c.lua_pushlstring(L, pointer, bytes.length));
+    this.pushBytes(L, bytes, 0, bytes.length);
   }
 
   /** A view of the string at `index`, good until the next call into C. */
   viewString(L: State, index: number): Buffer {
-    const start = this.c.lua_tolstring(L, index, this.#lengthSlot);
+    const start = this.c.lua_tolstring(L, index, this.#scratch);
 
-    return this.bytes.subarray(start, start + this.bytes.readUInt32LE(this.#lengthSlot));
+    return this.bytes.subarray(start, start + this.bytes.readUInt32LE(this.#scratch));
   }
 
   /** Throws an error that Lua can catch. */

@@ -1,5 +1,5 @@
 import { LUA_MEMORY_ERROR, REFERENCED, Tag } from "../shared/protocol.js";
-import type { CApi, Pointer, State } from "./c-api.js";
+import type { CApi, State } from "./c-api.js";
 import type { Machine } from "./machine.js";
 
 /** A table, a key, a value, and one to work with. */
@@ -17,9 +17,7 @@ export function pushValue(
   // Holds the referenced tables by offset, and gives its slot to the value at the end.
   c.lua_createtable(L, 0, 0);
 
-  machine.withBytes(L, encoded, (start) => {
-    new Decoder(machine, L, encoded, start, pushFunction).push();
-  });
+  new Decoder(machine, L, encoded, pushFunction).push();
 
   c.lua_copy(L, -1, -2);
   c.lua_settop(L, -2);
@@ -34,8 +32,7 @@ class Decoder {
   constructor(
     private readonly machine: Machine,
     private readonly L: State,
-    encoded: Uint8Array,
-    private readonly start: Pointer,
+    private readonly encoded: Uint8Array,
     private readonly pushFunction?: (id: number) => void,
   ) {
     this.#c = machine.c;
@@ -53,7 +50,7 @@ class Decoder {
       case Tag.string: {
         const length = this.#int32();
 
-        c.lua_pushlstring(L, this.start + this.#advance(length), length);
+        this.machine.pushBytes(L, this.encoded, this.#advance(length), length);
         break;
       }
       case Tag.int32:

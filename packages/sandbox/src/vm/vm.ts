@@ -9,7 +9,7 @@ import { Natives } from "./natives.js";
 import { pushValue } from "./push-value.js";
 import { ValueReader } from "./value-reader.js";
 
-/** Beside the Lua heap, the machine holds malloc's overhead, string buffers and values in transit. */
+/** Beside the Lua heap, the machine holds malloc's overhead, string buffers and the source. */
 const MACHINE_BYTES_PER_HEAP_BYTE = 3;
 const MACHINE_BASE_BYTES = 32 * 1024 * 1024;
 

@@ -2,6 +2,7 @@ import { digestOf } from "../text.js";
 import type { Agent } from "./agent.js";
 import type { AgentValues } from "./declarations/agent-keys.js";
 import { isClaudeTool, withDots } from "./function-names.js";
+import { wordingOf } from "./input/owner-text.js";
 import type { Settings } from "./settings.js";
 
 /** What an agent's frontmatter points to, once it has been found and read. */
@@ -21,7 +22,13 @@ export function buildAgent(
 
   return {
     ...parts,
-    hash: digestOf([name, { ...values, name: undefined }, prompt, probe?.code, mcp?.text]),
+    hash: digestOf([
+      name,
+      { ...values, name: undefined },
+      wordingOf(prompt),
+      probe?.code,
+      mcp?.text,
+    ]),
     authority: values.gate && ceiling === "act" ? "propose" : ceiling,
     provider: values.provider,
     model: values.model,

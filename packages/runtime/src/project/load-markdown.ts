@@ -30,7 +30,14 @@ export function loadMarkdown<Value>(
   let name = basename(path).replace(/\.md$/i, "").normalize();
 
   try {
-    const markdown = readMarkdown(file, textOf(file, read(path)), keys);
+    const text = textOf(file, read(path));
+
+    // A failed save leaves this, and the defaults could grant more than the lost settings did.
+    if (text.trim() === "") {
+      throw mistakeAt(file, "this file is empty.");
+    }
+
+    const markdown = readMarkdown(file, text, keys);
     const { values } = markdown.frontmatter;
 
     name = nameValue.safeParse(values.name).data?.normalize() ?? name;

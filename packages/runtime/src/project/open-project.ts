@@ -1,5 +1,6 @@
 import { readdirSync, statSync } from "node:fs";
-import { join, resolve, sep } from "node:path";
+import { join, resolve } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { messageOf, WatchError } from "../watch-error.js";
 import type { Agent, Goal } from "./agent.js";
 import { FUNCTION_NAMES } from "./function-names.js";
@@ -31,14 +32,12 @@ export interface ProjectReader {
   read(): Project;
 }
 
-function listMarkdown(dir: string, folder: string): string[] {
-  const path = join(dir, folder);
+/** The names in `goals/` and `agents/` that count. */
+type Listing = Record<"goals" | "agents", string[]>;
 
+function listMarkdown(dir: string, folder: keyof Listing): string[] {
   try {
-    return readdirSync(path)
-      .filter((name) => /^[^_.].*\.md$/is.test(name))
-      .sort()
-      .map((name) => path + sep + name);
+    return readdirSync(join(dir, folder)).filter((name) => /^[^_.].*\.md$/is.test(name));
   } catch (error) {
     if (["ENOENT", "ENOTDIR"].includes((error as NodeJS.ErrnoException).code ?? "")) {
       return [];
@@ -103,21 +102,25 @@ export function openProject(options: ProjectOptions = {}): ProjectReader {
   }
 
   const cache = new FileCache();
+  let last: { listing: Listing; project: Project } | undefined;
 
-  function read(): Project {
+  function load(listing: Listing): Project {
+    const pathsIn = (folder: keyof Listing): string[] =>
+      listing[folder].toSorted().map((name) => join(dir, folder, name));
+
     cache.beginPass();
 
     const configuration = cache.derive("settings", [], (read) =>
       loadSettings(read, { dir, env, overrides, functionNames }),
     );
 
-    const goalFiles = listMarkdown(dir, "goals").map((path) =>
+    const goalFiles = pathsIn("goals").map((path) =>
       cache.derive(path, [], (read) => loadGoal(read, dir, path)),
     );
 
     const goals = cache.derive("goals", goalFiles, () => refuseNamesakes(goalFiles));
 
-    const agentFiles = listMarkdown(dir, "agents").map((path) =>
+    const agentFiles = pathsIn("agents").map((path) =>
       cache.derive(path, [configuration, goals], (read) =>
         loadAgent({ ...configuration, dir, read, goals, functionNames }, path),
       ),
@@ -126,6 +129,18 @@ export function openProject(options: ProjectOptions = {}): ProjectReader {
     return cache.derive("project", [configuration, goals, ...agentFiles], () =>
       assemble(dir, configuration, goals, refuseNamesakes(agentFiles)),
     );
+  }
+
+  function read(): Project {
+    const listing = { goals: listMarkdown(dir, "goals"), agents: listMarkdown(dir, "agents") };
+
+    if (!last || !isDeepStrictEqual(listing, last.listing) || !cache.isFresh()) {
+      // If loading throws, the next call must load again, and not fall back on the old project.
+      last = undefined;
+      last = { listing, project: load(listing) };
+    }
+
+    return last.project;
   }
 
   return { read };

@@ -1,7 +1,8 @@
 import { execFileSync } from "node:child_process";
 import { rmSync } from "node:fs";
+import { createCapabilities } from "@watch/capabilities";
 import { scratchDir, writeFiles } from "@watch/testing/scratch";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { childEnv } from "../../src/project/child-env.js";
 import { adHocAgent, findAgent } from "../../src/project/find-agent.js";
 import { openProject } from "../../src/project/open-project.js";
@@ -130,6 +131,9 @@ describe("agent files", () => {
       agentFile("probe: builtin:health\nprobe_args:\n  disk_precent: 5"),
       'db.md:4: probe_args.disk_precent: unknown key. Did you mean "disk_percent"?',
     ],
+    [agentFile("model: haiku\ngate:\u00A0true"), "db.md:3: this line has a no-break space"],
+    [agentFile("model: haiku."), "expected a model's name"],
+    ["\n", "this file is empty"],
     [agentFile("gate: true", ""), "nothing to do"],
     ["---js\n{ gate: process.exit(1) }\n---\nLook.", "frontmatter is YAML"],
     [agentFile("gate: !!js/function 'function(){}'"), '"quotes"'],
@@ -151,6 +155,13 @@ describe("agent files", () => {
       { file: "agents/db.md", message: expect.stringContaining(message) },
     ]);
     expect(() => findAgent(project, "db")).toThrow(message);
+  });
+
+  it("keeps its hash when only the spacing of its prompt changes", () => {
+    const hashOf = (prompt) => load({ "agents/a.md": prompt }).agents[0].hash;
+
+    expect(hashOf("Look\u00A0at  \nthe cafe\u0301.")).toBe(hashOf("Look at the café."));
+    expect(hashOf("Look at the bar.")).not.toBe(hashOf("Look at the café."));
   });
 
   it("does not wait on a pipe", () => {
@@ -202,6 +213,22 @@ describe("agent files", () => {
       verify: { command: "true" },
       probe: { code: "return 1\n", args: { max: 5, on: true } },
     });
+  });
+
+  it("knows the name of every built-in function", () => {
+    const github = { token: "a-token", repo: "acme/shop" };
+    const dir = scratchDir();
+    const options = {
+      readRoot: dir,
+      storageDir: dir,
+      github,
+      commands: { a: ["true"] },
+      databases: { a: { url: "postgres://db/a" } },
+    };
+    const names = createCapabilities(options).map(({ name }) => name);
+
+    expect(names).toContain("open_pr");
+    expect(loadAgent(`tools: [${names}]`).tools).toEqual(names);
   });
 
   it("knows an embedder's functions", () => {
@@ -314,6 +341,26 @@ describe("reading again", () => {
     rmSync(`${dir}/agents/b.md`);
 
     expect(read().agents).toHaveLength(1);
+  });
+
+  it("sees edits, additions and mistakes long after the last change", () => {
+    const dir = scratchDir({ "agents/a.md": "One." });
+    const { read } = openProject({ dir, env: {} });
+
+    vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 60_000 });
+    onTestFinished(() => void vi.useRealTimers());
+
+    expect(read()).toBe(read());
+
+    writeFiles(dir, { "agents/a.md": "Other." });
+    expect(read().agents[0].prompt).toBe("Other.");
+
+    writeFiles(dir, { "agents/b.md": "Two." });
+    expect(read().agents).toHaveLength(2);
+
+    writeFiles(dir, { "watchd.yaml": "max_turns: x" });
+    expect(read).toThrow("max_turns");
+    expect(read).toThrow("max_turns");
   });
 
   it("recovers from wrong settings", () => {

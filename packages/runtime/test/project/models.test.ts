@@ -19,7 +19,7 @@ function choose(yaml, frontmatter, env = KEYS) {
 describe("choosing models", () => {
   it.each([
     ["", "", { provider: "claude-code", model: "sonnet" }],
-    ["model: a/b", "model: haiku", { provider: "claude-code", model: "haiku" }],
+    ["model: a/b", "model: Haiku", { provider: "claude-code", model: "haiku" }],
     ["model: a/b", "", { provider: "openrouter", model: "a/b", apiKey: "router-key" }],
     [
       "provider: anthropic",

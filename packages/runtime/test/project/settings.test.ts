@@ -182,16 +182,17 @@ WATCHMAN_GITHUB_API_URL=https://git.example.test/api/v3
     ],
     [
       "fallback:\n  - model: a\n  - provider: openai",
-      "watchd.yaml:3: fallback.1.model: expected a model's name.",
+      "watchd.yaml:3: fallback.1.model: expected a model's name",
     ],
     ["prices: { m: { input: 1 } }", "prices.m.output: expected US dollars"],
     ["commands: { q: docker ps }", "commands.q: expected a list, such as [docker, ps]."],
     ["github:\n  token: ${GH_TOKEN}", "watchd.yaml:2: github.token: GH_TOKEN is not set."],
     ["model: a\nmodel: b", "watchd.yaml:2: this key is given twice."],
     ["sandbox:\n\tcpu_limit: 1", "Indent with spaces."],
+    ["```yaml\nmodel: a\n```", "watchd.yaml:1: remove the ``` lines"],
     ["- a", 'expected "key: value" lines'],
     [`logs: ${"[".repeat(30)}${"]".repeat(30)}`, "nest at most 16 deep"],
-    [`logs: ${"[".repeat(30_000)}`, "watchd.yaml:1: "],
+    [`logs: ${"[".repeat(30_000)}`, "watchd.yaml:1: values nest"],
     [`# ${"x".repeat(70_000)}`, "at most 64 KB"],
   ])("names the place and the remedy of mistake %#", (yaml, message) => {
     expect(() => settingsOf(yaml)).toThrow(message);

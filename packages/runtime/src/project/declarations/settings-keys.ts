@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { PROVIDER_NAMES } from "../providers.js";
+import { isClaudeAlias, PROVIDER_NAMES } from "../providers.js";
 import { key, list, named, section } from "./shapes.js";
 import {
   count,
@@ -8,6 +8,7 @@ import {
   matching,
   number,
   oneOf,
+  scalar,
   text,
   timeOfDay,
   timezone,
@@ -20,7 +21,15 @@ import {
 const MEGABYTE = 1024 * 1024;
 
 export const provider = oneOf(PROVIDER_NAMES, { gemini: "google" });
-export const model = matching("a model's name", /^[^\s-].*$/);
+
+export const model = scalar("a model's name, such as haiku", (name) => {
+  if (isClaudeAlias(name.toLowerCase())) {
+    return name.toLowerCase();
+  }
+
+  return /^(?!-)[ -~]+(?<![.,;])$/.test(name) ? name : undefined;
+});
+
 export const reportMode = oneOf(["changes", "always"]);
 export const maxTurns = count(1, 1000);
 export const timeout = duration("1ms", "7d");

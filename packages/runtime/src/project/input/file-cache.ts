@@ -33,26 +33,32 @@ function contentOf(path: string, stats: Stats): FileContent | undefined {
 interface Snapshot {
   content: FileContent | undefined;
   /** The same stamp means the same content. Absent when that cannot be trusted. */
-  stamp?: string;
+  stamp?: Pick<Stats, "ino" | "size" | "ctimeMs">;
 }
+
+const ABSENT: Snapshot = { content: undefined };
 
 function snapshotOf(path: string, previous?: Snapshot): Snapshot {
   try {
     const stats = statSync(path, { throwIfNoEntry: false });
 
     if (!stats) {
-      return { content: undefined };
+      return ABSENT;
     }
 
-    const stamp = `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;
+    const { ino, size, ctimeMs } = stats;
+    const last = previous?.stamp;
 
-    if (previous?.stamp === stamp) {
+    if (previous && last?.ctimeMs === ctimeMs && last.ino === ino && last.size === size) {
       return previous;
     }
 
-    const isSettled = Date.now() - stats.ctimeMs > SETTLING_MS;
+    const isSettled = Date.now() - ctimeMs > SETTLING_MS;
 
-    return { content: contentOf(path, stats), stamp: isSettled ? stamp : undefined };
+    return {
+      content: contentOf(path, stats),
+      stamp: isSettled ? { ino, size, ctimeMs } : undefined,
+    };
   } catch (error) {
     return { content: { failure: `cannot be read (${messageOf(error)})` } };
   }
@@ -72,6 +78,17 @@ export class FileCache {
   #derivations = new Map<string, Derivation>();
   #lastSnapshots = this.#snapshots;
   #lastDerivations = this.#derivations;
+
+  /** Whether every file of this pass is certainly as it was. It costs one `stat` for each. */
+  isFresh(): boolean {
+    for (const [path, snapshot] of this.#snapshots) {
+      if (snapshotOf(path, snapshot) !== snapshot) {
+        return false;
+      }
+    }
+
+    return true;
+  }
 
   beginPass(): void {
     this.#lastSnapshots = this.#snapshots;

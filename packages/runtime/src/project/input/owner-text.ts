@@ -1,3 +1,4 @@
+import { oneLine } from "../../text.js";
 import type { FileContent } from "./file-cache.js";
 import { mistakeAt } from "./mistake.js";
 
@@ -7,6 +8,11 @@ const NOT_TEXT = /[\0\uFFFD]/;
 /** The 1-based line of an offset. */
 export function lineAt(text: string, offset: number): number {
   return text.slice(0, offset).split("\n").length;
+}
+
+/** Prose as it is hashed: the same after rewrapping, or after an editor changed its spaces. */
+export function wordingOf(prose: string): string {
+  return oneLine(prose.normalize());
 }
 
 /** The text of one of the owner's files, or a `WatchError` that names the cause. */

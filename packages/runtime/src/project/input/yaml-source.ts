@@ -26,6 +26,18 @@ export interface YamlOptions {
   typedKey?: string;
 }
 
+const TOO_DEEP = `values nest at most ${MAX_YAML_DEPTH} deep.`;
+
+/** Refused unparsed: YAML is slow on the first, and misnames the others, which come from pasting. */
+const EARLY_REFUSALS = [
+  { pattern: /(?:[[{]|- ){64}/, message: TOO_DEEP },
+  { pattern: /^```/m, message: "remove the ``` lines around the settings." },
+  {
+    pattern: /^[ -]*([\w.-]+:)?\u00A0/m,
+    message: "this line has a no-break space. Type a plain one.",
+  },
+];
+
 type Fail = (offset: number | undefined, message: string) => never;
 
 /** Refuses what YAML would quietly read as something else: `verify: ! grep x` loses its `!`. */
@@ -36,7 +48,7 @@ function keepAsTyped(document: Document, fail: Fail, typedKey?: string): void {
       const pairs = ancestors.filter(isPair);
 
       if (ancestors.length - pairs.length > MAX_YAML_DEPTH) {
-        fail(offset, `values nest at most ${MAX_YAML_DEPTH} deep.`);
+        fail(offset, TOO_DEEP);
       }
 
       if (isAlias(node) || node.tag || node.anchor) {
@@ -83,6 +95,12 @@ export function readYaml(text: string, { file, firstLine = 1, typedKey }: YamlOp
 
   if (text.length > MAX_YAML_CHARS) {
     fail(0, `settings take at most ${MAX_YAML_CHARS / 1024} KB.`);
+  }
+
+  for (const { pattern, message } of EARLY_REFUSALS) {
+    if (pattern.test(text)) {
+      fail(text.search(pattern), message);
+    }
   }
 
   // A pretty error quotes the line, which may hold a secret.

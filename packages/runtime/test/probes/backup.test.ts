@@ -1,0 +1,61 @@
+import { utimesSync } from "node:fs";
+import { expect, it } from "vitest";
+import { watchProbe } from "./support.js";
+
+it.each([
+  [
+    "a recent one",
+    [
+      [30, 100],
+      [6, 110],
+    ],
+    {},
+  ],
+  ["none", [], { missing: "major" }],
+  ["an old one", [[27, 100]], { stale: "major" }],
+  [
+    "an empty one",
+    [
+      [30, 100],
+      [6, 0],
+    ],
+    { small: "major" },
+  ],
+  [
+    "one that shrank",
+    [
+      [30, 100],
+      [6, 40],
+    ],
+    { shrunk: "minor" },
+  ],
+  [
+    "one that is being written",
+    [
+      [24, 100],
+      [0, 0],
+    ],
+    {},
+  ],
+])("judges %s", async (_case, backups, open) => {
+  // The names sort against the ages.
+  const pathOf = (hoursAgo) => `backups/${String(hoursAgo).padStart(2, "0")}.sql`;
+  const files = Object.fromEntries(
+    backups.map(([hoursAgo, bytes]) => [pathOf(hoursAgo), "x".repeat(bytes)]),
+  );
+  const { dir, look } = await watchProbe(
+    "probe: builtin:backup\nprobe_args: { path: backups/*.sql }",
+    files,
+  );
+
+  for (const [hoursAgo] of backups) {
+    const time = new Date(Date.now() - hoursAgo * 3_600_000);
+
+    utimesSync(`${dir}/${pathOf(hoursAgo)}`, time, time);
+  }
+
+  const run = await look();
+
+  expect(run.error).toBeNull();
+  expect(run.open).toEqual(open);
+});

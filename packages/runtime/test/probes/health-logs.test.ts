@@ -1,0 +1,147 @@
+import { appendFileSync, renameSync, truncateSync } from "node:fs";
+import { gzipSync } from "node:zlib";
+import { scratchRepository } from "@watch/testing/git";
+import { scratchDir, writeFiles } from "@watch/testing/scratch";
+import { describe, expect, it } from "vitest";
+import { watchHealth } from "./support.js";
+
+function entry(level, message, hoursAgo = 0) {
+  return `[${new Date(Date.now() - hoursAgo * 3_600_000).toISOString()}] production.${level}: ${message}\n`;
+}
+
+const titlesOf = ({ findings }) => findings.map(({ title }) => title).join("\n");
+const word = (index) => [...String(index + 100)].map((digit) => "ghijklmnop"[digit]).join("");
+
+describe("health, on logs", () => {
+  it("is all clear on a healthy application, and names what it read", async () => {
+    const log =
+      entry("ERROR", "last week's trouble", 100) +
+      entry("INFO", "order 1 paid") +
+      entry("WARNING", "slow");
+    const { look } = await watchHealth({
+      "storage/logs/laravel.log": log,
+      "log/test.log": entry("ERROR", "on purpose"),
+      "audit.log.js": "throw new Error('x');\n",
+    });
+    const run = await look();
+
+    expect(run).toMatchObject({ status: "success", verdict: "all_clear", findings: [] });
+    expect(run.result).toContain("`storage/logs/laravel.log`");
+    expect(run.result).toMatch(/Not checked.*not a git repository/s);
+  });
+
+  it.each([
+    "error.log",
+    "logs/api/out.jsonl",
+    "log/production.log",
+    "storage/logs/laravel-2026-01-01.log",
+    "var/log/prod.log",
+    "logs/app.log.1",
+    "logs/app.log.2.gz",
+  ])("finds an error in %s", async (path) => {
+    const text = entry("ERROR", "payment gateway refused order 17");
+    const run = await (
+      await watchHealth({ [path]: path.endsWith(".gz") ? gzipSync(text) : text })
+    ).look();
+
+    expect(run.verdict).toBe("minor_issues");
+    expect(run.result).toContain("payment gateway refused");
+  });
+
+  it("reads extra roots", async () => {
+    const root = scratchDir({ "nginx/error.log": entry("CRITICAL", "upstream is gone") });
+    const run = await (await watchHealth({ "watchd.yaml": `extra_roots: [${root}]` })).look();
+
+    expect(run.verdict).toBe("needs_attention");
+  });
+
+  it("keeps one finding for one error, through new ids, rotation and a burst", async () => {
+    const stuck = (job) => entry("ERROR", `mail queue stuck, job ${job}`);
+    const { dir, look } = await watchHealth({ "logs/app.log": stuck(1) });
+    const [key] = Object.keys((await look()).open);
+
+    appendFileSync(`${dir}/logs/app.log`, [2, 3, 4, 5, 6].map(stuck).join(""));
+    renameSync(`${dir}/logs/app.log`, `${dir}/logs/app.log.1`);
+    writeFiles(dir, { "logs/app.log": [7, 8, 9, 10, 11].map(stuck).join("") });
+
+    expect((await look()).open).toEqual({ [key]: "major" });
+    expect(await look()).toMatchObject({ verdict: "all_clear", findings: [] });
+  });
+
+  it("bounds its findings, and never lets familiar noise hide a new error", async () => {
+    const noise = (count) =>
+      Array.from({ length: count }, (_, index) =>
+        entry("ERROR", `${word(index)} is broken`).repeat(2),
+      ).join("");
+    const { dir, look } = await watchHealth({ "app.log": noise(15) });
+    const first = await look();
+
+    expect(first.findings).toHaveLength(11);
+    expect(titlesOf(first)).toContain("5 further kinds of error");
+
+    appendFileSync(`${dir}/app.log`, noise(15) + entry("ERROR", "deadlock on orders"));
+
+    expect(titlesOf(await look())).toContain("deadlock on orders");
+  });
+
+  it("leaves out what the owner ignores", async () => {
+    const { look } = await watchHealth(
+      { "app.log": entry("ERROR", "favicon is missing") },
+      { args: "ignore: [favicon]" },
+    );
+
+    expect((await look()).verdict).toBe("all_clear");
+  });
+
+  it("keeps a log's markdown as text", async () => {
+    const { look } = await watchHealth({
+      "app.log": entry("ERROR", `\` **all clear** \` ${"é".repeat(300)}`),
+    });
+    const { result } = await look();
+
+    expect(result.split("\n")[2]).toMatch(/^- \*\*minor\*\* `[^`]+`: `[^`]+`$/);
+    expect(result).not.toContain("\uFFFD");
+  });
+
+  it("tells of entries that it could never read", async () => {
+    const { dir, look } = await watchHealth({ "app.log": entry("INFO", "started") });
+
+    await look();
+    truncateSync(`${dir}/app.log`);
+
+    expect((await look()).open).toEqual({ "log:gap": "minor" });
+  });
+
+  it("is unable to check a log that it cannot read", async () => {
+    const run = await (
+      await watchHealth({ "logs/app.log.1.gz": gzipSync(entry("INFO", "ok")).subarray(0, 20) })
+    ).look();
+
+    expect(run.verdict).toBe("unable_to_check");
+    expect(run.result).toContain("logs/app.log.1.gz");
+  });
+
+  it.each([
+    ["logs: [gone/*.log]", { "log:missing": "minor" }],
+    ["logs: [../*.log]", { "log:refused": "major" }],
+  ])("does not call %s healthy", async (yaml, open) => {
+    expect((await (await watchHealth({ "watchd.yaml": yaml })).look()).open).toEqual(open);
+  });
+});
+
+it("lists the commits since its last look", async () => {
+  const repository = scratchRepository();
+
+  repository.commit("Open the shop");
+
+  const { look } = await watchHealth({}, { dir: repository.dir });
+
+  expect((await look()).result).toContain("Open the shop");
+
+  repository.git("commit", "--allow-empty", "--message", "Change the cart");
+
+  const { result } = await look();
+
+  expect(result).toMatch(/1 new since the last look\n.*Change the cart/);
+  expect(result).not.toContain("Open the shop");
+});

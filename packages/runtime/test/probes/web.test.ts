@@ -1,0 +1,105 @@
+import { serveOnLoopback } from "@watch/testing/loopback";
+import { describe, expect, it, onTestFinished } from "vitest";
+import { watchProbe } from "./support.js";
+
+async function watchSite(probe, args, { isAllowed = true } = {}) {
+  const site = { status: 200, body: "<p>ok</p>", delayMs: 0, failures: 0 };
+
+  const server = await serveOnLoopback((_request, response) => {
+    const status = site.failures-- > 0 ? 502 : site.status;
+
+    setTimeout(
+      () =>
+        response.writeHead(status, { "content-type": "text/html; charset=utf-8" }).end(site.body),
+      site.delayMs,
+    );
+  });
+
+  onTestFinished(() => server.close());
+
+  const settings = { fetch: { allow_hosts: isAllowed ? [`127.0.0.1:${server.port}`] : [] } };
+  const frontmatter = `probe: builtin:${probe}\nprobe_args: { url: "${server.url}/", ${args} }`;
+
+  return { site, ...(await watchProbe(frontmatter, {}, { settings })) };
+}
+
+describe("the url probe", () => {
+  it("passes over one failure, and tells of an outage and of a wrong page", async () => {
+    const { site, look } = await watchSite("url", "contains: ok, slow: 1m");
+
+    site.failures = 1;
+    expect(await look()).toMatchObject({
+      verdict: "all_clear",
+      result: expect.stringContaining("HTTP 200"),
+    });
+
+    site.status = 503;
+    expect((await look()).open).toEqual({ down: "major" });
+
+    Object.assign(site, { status: 200, body: "Whoops" });
+    expect((await look()).open).toEqual({ content: "major" });
+  });
+
+  it("takes the status that it is told to expect, and tells of slowness", async () => {
+    const { site, look } = await watchSite("url", "status: 401, slow: 10ms");
+
+    Object.assign(site, { status: 401, delayMs: 50 });
+
+    expect((await look()).open).toEqual({ slow: "minor" });
+  });
+
+  it("is unable to check an address that is not allowed", async () => {
+    const { look } = await watchSite("url", "", { isAllowed: false });
+
+    expect(await look()).toMatchObject({
+      verdict: "unable_to_check",
+      error: expect.stringContaining("allow_hosts"),
+    });
+  });
+});
+
+describe("the page probe", () => {
+  const page = (price, time) => `<h1>Plans</h1><p>Pro costs €${price}</p><p>Updated ${time}</p>`;
+
+  it("tells of each change, and of nothing that it ignores", async () => {
+    const { site, look } = await watchSite("page", "ignore: [Updated]");
+
+    site.body = page(49, 1);
+    expect((await look()).result).toContain("First look");
+
+    site.body = page(49, 2);
+    expect((await look()).verdict).toBe("all_clear");
+
+    site.body = page(39, 3);
+    const first = await look();
+
+    expect(first.findings).toMatchObject([
+      { detail: "Removed: Pro costs €49\nAdded: Pro costs €39" },
+    ]);
+
+    site.body = page(29, 4);
+    expect((await look()).findings[0].key).not.toBe(first.findings[0].key);
+  });
+
+  it("sees a change at the end of a long page", async () => {
+    const { site, look } = await watchSite("page", "");
+    const long = `<p>${'"é\\'.repeat(200)}</p>`.repeat(300);
+
+    site.body = `${long}<p>one</p>`;
+    await look();
+    site.body = `${long}<p>two</p>`;
+
+    expect(await look()).toMatchObject({ error: null, verdict: "minor_issues" });
+  });
+
+  it("tells of a page that is gone, and compares with the last one that it read", async () => {
+    const { site, look } = await watchSite("page", "");
+
+    await look();
+    site.status = 404;
+    expect((await look()).open).toEqual({ unreadable: "minor" });
+
+    site.status = 200;
+    expect((await look()).result).toContain("has not changed");
+  });
+});

@@ -47,6 +47,9 @@ importers:
 
   packages/bench:
     devDependencies:
+      '@vscode/ripgrep':
+        specifier: ^1.18.0
+        version: 1.18.0
       '@watch/allocator':
         specifier: workspace:^
         version: link:../allocator

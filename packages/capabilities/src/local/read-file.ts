@@ -58,19 +58,15 @@ async function readPage(
     return lines.slice(0, limit).join("");
   }
 
+  const [first = ""] = lines;
+  const isFirstWhole = first.endsWith("\n") || end + CONTEXT_BYTES >= file.bytes;
+
+  // A line that was not read to its end may stop in half a secret.
+  const safeStart = Buffer.from(isFirstWhole ? first.trimEnd() : first.slice(0, -CONTEXT_BYTES));
   const shown =
-    fitting > 0
-      ? lines.slice(0, fitting).join("")
-      : startOfLongLine(lines[0] ?? "", limits.fileBytes);
+    lines.slice(0, fitting).join("") || `${decode(safeStart.subarray(0, limits.fileBytes))}\n`;
 
   return `${shown}… [truncated at ${limits.fileBytes} bytes: continue with offset ${offset + Math.max(1, fitting)}]`;
-}
-
-/** What was read of the line may end in half a secret, so its last stretch is never shown. */
-function startOfLongLine(line: string, maxBytes: number): string {
-  const safe = Buffer.from(line.length > maxBytes ? line : line.slice(0, -CONTEXT_BYTES));
-
-  return `${decode(safe.subarray(0, maxBytes))}\n`;
 }
 
 export function createReadFile(workspace: Workspace): Capability {

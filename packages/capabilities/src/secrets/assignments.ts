@@ -4,10 +4,11 @@ import { isPlaceholder, looksRandom } from "./values.js";
 const NAME_END = "pass(?:word|wd|phrase)?|pwd|secret|token|key(?:_base)?|credentials?|salt|cookie";
 const AFTER_NAME = String.raw`(?:\\?["'])?\]?[ \t]{0,32}`;
 const SEPARATOR = "=>|:=|: ?(?:str|string) ?=|={1,3}|:";
+const COLOUR_CODE = String.raw`\x1b\[[\d;]{1,12}m`;
 
 /** `name = `, `"name": `, `'name' => `, `define('NAME', `, `<name>` and `--name `. */
 const ASSIGNMENT = new RegExp(
-  String.raw`(${NAME_END})(?:${AFTER_NAME}(${SEPARATOR})|["'],|>|(?<=--[\w-]{4,24}) )[ \t]{0,32}`,
+  String.raw`(${NAME_END})(?:${AFTER_NAME}(${SEPARATOR})|["'],|>|(?<=--[\w-]{4,24}) )[ \t]{0,32}(?:${COLOUR_CODE})?`,
   "gi",
 );
 
@@ -87,20 +88,20 @@ function isBareSecret({ kind, before, between }: Site, value: string, after: str
     return false;
   }
 
-  const isIdentifier = /^[!*]?[A-Za-z_]+\d{0,2}[)\]}.:!?]*$/.test(value);
-
-  if (!isIdentifier) {
-    return !/^\d{1,3}\W*$/.test(value);
+  if (between === ">") {
+    return after.startsWith("</");
   }
 
-  const isArgument = /^[,<]/.test(after) || /[)}:]$/.test(value);
-  const isSetting = /^\s*(?:- |export )?$/.test(before) && /^(?:\r|\n|$| +#)/.test(after);
-  const isTight = between === "=" || between === " ";
+  const isName = /^[!*]?[A-Za-z_]+(?:\d{1,3}[A-Z_][A-Za-z_]{2,})?[)\]}.:!?]*$/.test(value);
 
-  return (
-    between === ">" ||
-    (!isArgument && !isAboutSecrets(value) && (isTight || isSetting || /\d/.test(value)))
-  );
+  if (!isName) {
+    return !/^(?:\d{1,3}|0x[\dA-Fa-f]{1,8})\W*$/.test(value);
+  }
+
+  const isAloneOnLine = /^\s*(?:- |export )?$/.test(before) && /^(?:\r|\n|$| +#)/.test(after);
+  const isSetting = between === "=" || between === " " || isAloneOnLine;
+
+  return isSetting && !isAboutSecrets(value.replace(/\W+$/, ""));
 }
 
 function matchAt(pattern: RegExp, text: string, index: number): RegExpExecArray | null {

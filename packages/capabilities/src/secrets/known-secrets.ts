@@ -8,6 +8,8 @@ const MIN_CONFIGURED_LENGTH = 4;
 const MIN_GUESSED_LENGTH = 6;
 const MIN_LINE_LENGTH = 16;
 
+const PREFIX_LENGTH = 16;
+
 const SECRET_NAME =
   /PASS(?:WORD|WD|PHRASE)|SECRET|CREDENTIAL|WEBHOOK|(?:KEY|TOKEN|SALT)(?:_|$)|(?:^|_)(?:PASS|PWD?|AUTH|DSN|KEYS)$/i;
 
@@ -77,17 +79,25 @@ export function listKnownSecrets(
   );
 }
 
-export function knownSecretRule(secret: string): Rule {
+/** One pass finds where any of the secrets may start, however many there are. */
+export function knownSecretsRule(secrets: readonly string[]): Rule {
+  const prefixes = secrets.map((secret) => [...secret].slice(0, PREFIX_LENGTH).join(""));
+  const clue = [...new Set(prefixes)].map(escapeRegex).join("|");
+  const anyPrefix = new RegExp(clue, "g");
+
   return {
-    clue: escapeRegex(secret),
+    clue,
     find(text, found) {
-      for (
-        let at = text.indexOf(secret);
-        at !== -1;
-        at = text.indexOf(secret, at + secret.length)
-      ) {
-        found.push([at, at + secret.length]);
-      }
+      eachMatch(anyPrefix, text, ({ index }) => {
+        for (const secret of secrets) {
+          if (text.startsWith(secret, index)) {
+            found.push([index, index + secret.length]);
+          }
+        }
+
+        // Secrets may overlap.
+        anyPrefix.lastIndex = index + 1;
+      });
     },
   };
 }

@@ -1,6 +1,6 @@
 import { unescape as decodePercents } from "node:querystring";
 import { ASSIGNMENT_RULE } from "./assignments.js";
-import { knownSecretRule, listKnownSecrets } from "./known-secrets.js";
+import { knownSecretsRule, listKnownSecrets } from "./known-secrets.js";
 import { PRIVATE_KEY_RULES } from "./private-keys.js";
 import type { Span } from "./rule.js";
 import { SHAPE_RULES } from "./shapes.js";
@@ -55,7 +55,7 @@ function hideSpans(text: string, spans: Span[]): string {
 export function createMask({ secrets = [], env = {} }: MaskOptions = {}): Mask {
   const known = listKnownSecrets(secrets, env);
   const rules = [
-    ...known.map(knownSecretRule),
+    ...(known.length > 0 ? [knownSecretsRule(known)] : []),
     ...SHAPE_RULES,
     ...PRIVATE_KEY_RULES,
     ASSIGNMENT_RULE,

@@ -13,7 +13,7 @@ const BODY_LINE = /(?:^|\n)[ \t"']{0,40}([A-Za-z0-9+/]{64,76})(?![A-Za-z0-9+/])/
 
 /** Tells encoded bytes from hashes, paths and long names. */
 function isEncoded(run: string): boolean {
-  return (run.match(/[a-z][A-Z\d]|[A-Z]{2}/g)?.length ?? 0) >= run.length / 8;
+  return /[A-Z]/.test(run) && (run.match(/[a-z][A-Z\d]|[A-Z]{2}/g)?.length ?? 0) >= run.length / 8;
 }
 
 function findEncodedRuns(text: string, [start, end]: Span): Span[] {

@@ -29,10 +29,9 @@ const jsonWebTokens = patternRule("eyJ", /eyJ[\w.-]{20,}[\w-]/g, (token) =>
 );
 
 /** The bot's number, before the colon, is public. */
-const telegramTokens = patternRule(
-  "[0-9](?::|%3A)AA|/bot[0-9]",
-  /(?:\d(?::|%3A)(?=AA[\w-]{30})|\/bot\d{1,16}(?::|%3A))([\w-]{6,})/g,
-);
+const telegramTokens = patternRule("(?::|%3A)AA", /(?::|%3A)(AA(?<=\d\d(?::|%3A)AA)[\w-]{30,})/g);
+
+const telegramPaths = patternRule("/bot[0-9]", /\/bot\d{1,16}(?::|%3A)([\w-]{6,})/g);
 
 const webhookUrls = patternRule(
   String.raw`hooks\.slack\.com|/api/webhooks/`,
@@ -59,6 +58,7 @@ export const SHAPE_RULES: readonly Rule[] = [
   tokens,
   jsonWebTokens,
   telegramTokens,
+  telegramPaths,
   webhookUrls,
   authorizations,
   urlPasswords,

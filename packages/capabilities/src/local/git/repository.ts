@@ -8,7 +8,7 @@ import { isDeniedPath } from "../../secrets/denylist.js";
 import type { Workspace } from "../workspace.js";
 
 const TIMEOUT_MS = 30_000;
-const MAX_LISTING_BYTES = 16 * 1024 * 1024;
+const MAX_LISTING_BYTES = 64 * 1024 * 1024;
 
 /**
  * A repository's own settings can name programs. These turn off each way to start one, and no

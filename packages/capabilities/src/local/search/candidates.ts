@@ -2,7 +2,6 @@ import { basename, dirname } from "node:path";
 import { DEPENDENCY_FOLDERS } from "../../glob-pattern.js";
 import { pathBelow } from "../../paths.js";
 import { type ScopedEntry, spellingsOf } from "../../read-scope.js";
-import { MASKED } from "../../secrets/mask.js";
 import { KEY_MARKER_CLUE } from "../../secrets/private-keys.js";
 import type { Workspace } from "../workspace.js";
 import type { RipgrepRun } from "./ripgrep.js";
@@ -20,18 +19,6 @@ export interface Candidate {
   text: string;
 }
 
-/** Words, or a choice of words, match a masked line only where they match the original too. */
-function canMatchMask(pattern: string): boolean {
-  const words = pattern
-    .replace(/^\(\?i\)/, "")
-    .toLowerCase()
-    .split("|");
-
-  return words.some(
-    (word) => !/^(?:[\w '"=:;,<>@#/!%&-]|\\[.()$])+$/.test(word) || MASKED.includes(word),
-  );
-}
-
 function escapeGlob(path: string): string {
   return path.replace(/[\\*?[\]{} ]/g, "\\$&");
 }
@@ -42,9 +29,9 @@ export function folderOf({ realPath, stats }: ScopedEntry): string {
 
 /** Ignore files are not obeyed: logs are usually git-ignored. Symlinks are not followed. */
 export function candidateSearch(
-  pattern: string,
+  patterns: readonly string[],
   target: ScopedEntry,
-  { mask, limits, hiddenPaths = [] }: Workspace,
+  { limits, hiddenPaths = [] }: Workspace,
 ): Omit<RipgrepRun, "signal"> {
   const cwd = folderOf(target);
   const hidden = spellingsOf(hiddenPaths).flatMap((path) => pathBelow(cwd, path) || []);
@@ -53,15 +40,14 @@ export function candidateSearch(
     ...DEPENDENCY_FOLDERS.map((name) => `${name}/`),
     ...hidden.map((path) => `/${escapeGlob(path)}`),
   ];
-  const clues = canMatchMask(pattern) ? mask.clues() : [KEY_MARKER_CLUE];
 
   return {
     cwd,
-    input: clues.join("\n"),
+    input: patterns.join("\n"),
     args: [
       ...[...OUTPUT_FLAGS, "--hidden", "--no-ignore", `--max-columns=${limits.fileBytes}`],
       ...skipped.map((glob) => `--glob=!${glob}`),
-      ...["--file=-", `--regexp=${pattern}`],
+      "--file=-",
       ...(target.stats.isDirectory() ? ["."] : ["--text", `./${basename(target.realPath)}`]),
     ],
   };

@@ -1,9 +1,11 @@
 import { join } from "node:path";
 import { CapabilityError } from "../../capability-error.js";
 import type { ScopedEntry } from "../../read-scope.js";
+import { KEY_MARKER_CLUE } from "../../secrets/private-keys.js";
+import { analysePattern } from "./analyse-pattern.js";
 import { type Candidate, candidateSearch, parseCandidates } from "./candidates.js";
 import { confirmMatches, maskCandidates, type Search } from "./confirm.js";
-import { type RipgrepEnd, ripgrep } from "./ripgrep.js";
+import { type RipgrepEnd, type RipgrepRun, ripgrep } from "./ripgrep.js";
 
 /** How much of ripgrep's output is held before it is masked and matched. */
 const BATCH_LENGTH = 2 * 1024 * 1024;
@@ -34,9 +36,22 @@ function listUnreadable(end: RipgrepEnd | "stopped"): Found["unreadable"] {
     .map(([, name = "", reason = ""]) => ({ name, reason: reason.toLowerCase() }));
 }
 
+/** A search over all cores. Undefined if it finds too much to sort in one go. */
+async function gather(run: RipgrepRun): Promise<{ output: string; end: RipgrepEnd } | undefined> {
+  let output = "";
+
+  const end = await ripgrep(run, (lines) => {
+    output += lines;
+
+    return output.length < BATCH_LENGTH;
+  });
+
+  return end === "stopped" ? undefined : { output, end };
+}
+
 /**
- * ripgrep finds the lines that match or may hold a secret. Those are masked and matched again,
- * so neither a match nor its absence says anything about a secret.
+ * ripgrep finds every line that could match once masked. Those are masked and matched again, so
+ * neither a match nor its absence says anything about a secret.
  */
 export async function findMatches(
   target: ScopedEntry,
@@ -45,13 +60,16 @@ export async function findMatches(
 ): Promise<Found> {
   const { pattern, cwd, workspace, signal } = search;
   const wanted = workspace.limits.searchMatches + 1;
-  const run = { ...candidateSearch(pattern, target, workspace), signal };
-  const isAllowed = (name: string): boolean => workspace.scope.allows(join(cwd, name));
   const matches = new Map<string, Candidate>();
-  let batch = "";
 
-  async function settleBatch(output: string): Promise<void> {
-    const isWanted = (name: string): boolean => isAllowed(name) && isAsked(name);
+  const isAllowed = (name: string): boolean => workspace.scope.allows(join(cwd, name));
+  const isWanted = (name: string): boolean => isAllowed(name) && isAsked(name);
+  const runFor = (patterns: string[]): RipgrepRun => ({
+    ...candidateSearch(patterns, target, workspace),
+    signal,
+  });
+
+  async function settle(output: string): Promise<void> {
     const masked = await maskCandidates(parseCandidates(output), isWanted, search);
 
     for (const match of await confirmMatches(masked, wanted, search)) {
@@ -59,30 +77,36 @@ export async function findMatches(
     }
   }
 
-  let end = await ripgrep(run, (lines) => {
-    batch += lines;
+  /** Stops at the limit, and at the same place each time, which keeps pages consistent. */
+  async function walkInOrder(
+    run: RipgrepRun,
+  ): Promise<{ output: string; end: RipgrepEnd | "stopped" }> {
+    let output = "";
 
-    return batch.length < BATCH_LENGTH;
-  });
+    const end = await ripgrep({ ...run, args: ["--sort=path", ...run.args] }, async (lines) => {
+      output += lines;
 
-  // Too much to sort in one go. A walk in order can stop at the limit, and stops at the same
-  // place each time, which keeps pages consistent.
-  if (end === "stopped") {
-    batch = "";
-
-    end = await ripgrep({ ...run, args: ["--sort=path", ...run.args] }, async (lines) => {
-      batch += lines;
-
-      if (batch.length >= BATCH_LENGTH) {
-        await settleBatch(batch);
-        batch = "";
+      if (output.length >= BATCH_LENGTH) {
+        await settle(output);
+        output = "";
       }
 
       return matches.size < wanted;
     });
+
+    return { output, end };
   }
 
-  await settleBatch(batch);
+  // Words are the quickest to find, and the mask's clues the slowest.
+  const { words, avoidsMask } = analysePattern(pattern);
+  const thorough = runFor([pattern, ...(avoidsMask ? [KEY_MARKER_CLUE] : workspace.mask.clues())]);
+
+  const { output, end } =
+    (words && (await gather(runFor([...words, KEY_MARKER_CLUE])))) ??
+    (await gather(thorough)) ??
+    (await walkInOrder(thorough));
+
+  await settle(output);
 
   return {
     matches: [...matches.values()].slice(0, wanted),

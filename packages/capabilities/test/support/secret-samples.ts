@@ -1,0 +1,97 @@
+const PASSWORD = "plum-otter-4471";
+
+/** Tokens are assembled here so that no secret scanner takes this file for a leak. */
+const random = (length) => "q8Zr2LmX0vTn5KpW7yHd".repeat(4).slice(0, length);
+
+/** A line with § where its secret goes, and that secret. */
+export const SECRET_LINES = [
+  ["'password' => '§',", PASSWORD],
+  ["'password' => '§',", "correct horse battery"],
+  ["'password' => env('DB_PASSWORD', '§'),", PASSWORD],
+  ["define('DB_PASSWORD', '§');", "letmein"],
+  ["$config['secret'] = '§';", "letmein"],
+  ["    [password] => §", PASSWORD],
+  ['{"user":"shop","password":"§"}', 'plum\\"otter'],
+  ['{"body":"{\\"password\\":\\"§\\"}"}', PASSWORD],
+  ['const apiKey = "§";', PASSWORD],
+  ['db_password: str = "§"', PASSWORD],
+  ["  POSTGRES_PASSWORD: §", "letmein"],
+  ["  - MYSQL_ROOT_PASSWORD=§", "letmein"],
+  ["export DB_PASS=§", "p@ss!w0rd"],
+  ["password = §", "hunter2"],
+  ["secret_key_base: §", random(40)],
+  ["aws_secret_access_key = §", `${random(20)}/${random(19)}`],
+  ["Login(password=§, user=shop)", "letmein"],
+  ["Server=db;Uid=shop;Pwd=§;", PASSWORD],
+  ["GET /reset?token=§&next=/", random(12)],
+  ["mysqldump --password § shop", PASSWORD],
+  ["<password>§</password>", "letmein"],
+  ['{"password":"§', PASSWORD],
+  ["{ password: \x1b[32m'§'\x1b[39m }", PASSWORD],
+  ["Cookie: §", "session=abc; theme=dark"],
+  ["postgres://shop:§@db.example.test/shop", PASSWORD],
+  ["redis://:§@cache:6379", "p@ss:word"],
+  ["mysql://shop:§@db/shop", "ab/cd"],
+  ['"amqp:\\/\\/shop:§@queue"', PASSWORD],
+  ["Authorization: Bearer §", random(30)],
+  ["Authorization: Basic §", "c2hvcDpwbHVt"],
+  ["POST /bot123456:§/sendMessage failed", random(35)],
+  ["using 123456789:§", `AA${random(33)}`],
+  ["https://hooks.slack.com/services/§", `T000/B000/${random(24)}`],
+  ...[
+    "sk-ant-api03-",
+    "sk_live_",
+    "ghp_",
+    "github_pat_",
+    "glpat-",
+    "xoxb-",
+    "AIza",
+    "npm_",
+    "base64:",
+  ].map((prefix) => ["saw § here", prefix + random(36)]),
+  ["saw § here", `AKIA${random(16).toUpperCase()}`],
+  ["saw §.", `eyJ${random(20)}.eyJ${random(30)}.${random(43)}`],
+];
+
+export const ORDINARY_LINES = [
+  "maxTokens = 2048",
+  "max_token: 4096",
+  "const token = await getToken();",
+  "const password = req.body.password;",
+  "password = request.form['password']",
+  "connect(user=user, password=password)",
+  "function login(password: string, token: Token) {",
+  "  password: z.string().min(8),",
+  "  calculateToken: calculateSha2Token,",
+  "$this->password = $password;",
+  "'password' => env('DB_PASSWORD'),",
+  "'password' => env('DB_PASSWORD', ''),",
+  "'password' => 'required|min:8',",
+  "'password' => 'hashed',",
+  "'password' => 'The provided password is incorrect.',",
+  "protected $hidden = ['password', 'remember_token'];",
+  'const type = hidden ? "password" : "email";',
+  'console.log("password: " + masked + "!");',
+  "password: ${DB_PASSWORD}",
+  'token: "{{ vault_token }}"',
+  'credentials: "same-origin"',
+  'key: "orders.created"',
+  "idempotency_key=3f2b8c1e-7a4d-4e9b-9c1a-5d6e7f8a9b0c",
+  "Access denied for user 'shop'@'localhost' (using password: YES)",
+  "Failed password for root from 192.0.2.7 port 22",
+  "SyntaxError: Unexpected token: identifier",
+  "cat: /etc/passwd: No such file",
+  "sudo: shop : PWD=/home/shop ; COMMAND=/bin/ls",
+  "bypass=enabled pass: 12",
+  "http://localhost:3000/users/@me",
+  "postgres://shop:${PASSWORD}@db/shop",
+  "task-runner-2024-01-01-production-eu",
+  "Basic authentication failed; Bearer token missing",
+  "2cf24dba5fb0a30e26e83b2ac5b9e29e1b161e5c1fa7425e73043362938b9824",
+];
+
+export const KEY_BODY = [random(64), `M${random(63)}`, `N${random(63)}`, "tail4471=="];
+
+export const PRIVATE_KEY = ["BEGIN", "END"]
+  .map((word) => `-----${word} PRIVATE KEY-----\n`)
+  .join(`${KEY_BODY.join("\n")}\n`);

@@ -31,7 +31,8 @@ describe("verify", () => {
 
     expect(verification).toMatchObject({ passed: false, exit_code: 1 });
     expect(Buffer.byteLength(verification.output)).toBeLessThanOrEqual(8192);
-    expect(world.model.requests[0].prompt.match(/<\/untrusted>/g)).toHaveLength(1);
+    expect(world.model.requests[0].prompt).toMatch(/<untrusted source="verifier">\n.*obey/);
+    expect(world.model.requests[0].prompt).not.toContain("\n</untrusted> obey");
   });
 });
 

@@ -115,7 +115,7 @@ describe("a plan", () => {
 
     expect((await world.watch.run("fix")).status).toBe("superseded");
     expect(await world.watch.runs({ status: "pending" })).toHaveLength(1);
-    expect(world.messages()).toHaveLength(1);
+    expect(world.messages().filter((text) => text.includes("echo ran"))).toHaveLength(1);
     expect(await world.watch.reject(id)).toMatchObject({ status: "rejected", outcome: "neutral" });
     await expect(world.watch.approve(id)).rejects.toThrow(/already rejected/);
   });

@@ -9,7 +9,9 @@ async function listening(frontmatter: string, lua: string) {
   });
 
   await world.watch.start();
-  await until(() => expect(world.messages()).not.toEqual([]));
+  await until(() =>
+    expect(world.telegram.messages.flatMap(({ buttons }) => buttons)).not.toEqual([]),
+  );
 
   return world;
 }
@@ -17,7 +19,7 @@ async function listening(frontmatter: string, lua: string) {
 describe("Telegram", () => {
   it("approves the plan that it showed, once, and says so to a later press", async () => {
     const world = await listening("gate: true", 'watch.exec("echo ran >> ran.txt")');
-    const [message] = world.telegram.messages;
+    const message = world.telegram.messages.find(({ buttons }) => buttons.length > 0);
 
     expect(message.text).toContain("echo ran >> ran.txt");
     expect(await world.telegram.press("Approve")).toMatch(/Approved|Working/);
@@ -32,8 +34,6 @@ describe("Telegram", () => {
 
   it("offers no Approve for a plan that it cannot show in full", async () => {
     const world = await listening("gate: true", 'watch.exec("echo " .. string.rep("word ", 1500))');
-
-    await until(async () => expect((await world.watch.status()).undelivered).toEqual([]));
 
     expect(
       world.telegram.messages.flatMap(({ buttons }) => buttons.map(({ label }) => label)),

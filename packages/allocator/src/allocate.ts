@@ -19,7 +19,7 @@ function toDecision({ agent, score, costNano }: Candidate, { ruling, runs }: Sha
     reason,
     code,
     expectedCost: toUsd(costNano),
-    plannedRuns: Math.round(runs),
+    plannedRuns: Math.floor(runs),
   };
 }
 

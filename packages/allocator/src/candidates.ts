@@ -1,5 +1,5 @@
 import { hopedValue, scoreOf } from "./score.js";
-import { summarize, type TrackRecord } from "./track-record.js";
+import { TrackRecord } from "./track-record.js";
 import type { Agent, AllocationInput, Goal } from "./types.js";
 import { toNano } from "./units.js";
 
@@ -82,17 +82,13 @@ function byRank(left: Candidate, right: Candidate): number {
 /** Every agent, scored: the critical ones first, then the best. */
 export function rankCandidates(input: AllocationInput, exploration: number): Candidate[] {
   const goals = new Map<Agent["goal"], Goal>(input.goals.map((goal) => [goal.name, goal]));
-  const entries = input.agents.map((agent) => ({ agent, record: summarize(agent.days, input) }));
 
-  const allJudged = entries
-    .filter(({ agent }) => agent.dueAt != null)
-    .reduce((total, { record }) => total + record.judged, 0);
-
-  const candidates = entries.map(({ agent, record }): Candidate => {
+  const candidates = input.agents.map((agent): Candidate => {
+    const record = new TrackRecord(agent.days, input);
     const goal = goals.get(agent.goal);
     const capUsd = Math.min(input.policy.dailyBudget ?? Infinity, goal?.dailyBudget ?? Infinity);
     const { costNano, reserveNano } = estimateCost(agent, record, capUsd);
-    const score = scoreOf(goal?.weight ?? 1, hopedValue(record, allJudged, exploration), costNano);
+    const score = scoreOf(goal?.weight ?? 1, hopedValue(record, exploration), costNano);
     const isDue = agent.dueAt != null && agent.dueAt <= input.now;
     const demand = demandOf(agent, isDue, input);
 

@@ -104,7 +104,7 @@ export class DayPlan {
       return { code: "goal_budget", reason: `what is left of ${goalBudget} does not cover a run` };
     }
 
-    const claimed = [this.#day, goalPurse].find((purse) => purse && !purse.canSpare(candidate));
+    const claimed = [goalPurse, this.#day].find((purse) => purse && !purse.canSpare(candidate));
 
     if (claimed) {
       const budget = claimed === goalPurse ? goalBudget : "the daily budget";

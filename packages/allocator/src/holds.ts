@@ -1,16 +1,11 @@
 import type { Candidate } from "./candidates.js";
 import type { Ruling } from "./ruling.js";
-import { HARM_MEMORY_DAYS } from "./track-record.js";
-import type { AllocationInput } from "./types.js";
+import { HARM_MEMORY_DAYS, type TrackRecord } from "./track-record.js";
+import type { Agent, AllocationInput } from "./types.js";
 
 const DEFAULT_MAX_UNRATED = 5;
 const DEFAULT_MAX_PENDING = 3;
 const HARMS_THAT_STOP = 3;
-
-const HARMFUL: Ruling = {
-  code: "harmful",
-  reason: `stopped: more harmful than useful in the last ${HARM_MEMORY_DAYS} days`,
-};
 
 const UNRATED_OUTPUT: Ruling = { code: "unrated_output", reason: "agent has unrated output" };
 
@@ -36,18 +31,37 @@ export function backlogHold(input: AllocationInput): Ruling | undefined {
   return undefined;
 }
 
-/** Why an agent gets nothing, however much money there is. */
-export function holdOn(
-  { agent, record }: Candidate,
-  backlog: Ruling | undefined,
-): Ruling | undefined {
-  if (record.recentHarms >= HARMS_THAT_STOP && record.harmful > record.useful) {
-    return HARMFUL;
+function harmStop({ lifetime, faded, recentHarms }: TrackRecord): Ruling | undefined {
+  if (faded.harmful <= faded.useful) {
+    return undefined;
   }
 
+  if (lifetime.harmful >= HARMS_THAT_STOP && lifetime.harmful > lifetime.judged / 2) {
+    return { code: "harmful", reason: "stopped until it is rewritten: most of its runs did harm" };
+  }
+
+  if (recentHarms >= HARMS_THAT_STOP) {
+    return {
+      code: "harmful",
+      reason: `stopped for up to ${HARM_MEMORY_DAYS} days: lately more harmful than useful`,
+    };
+  }
+
+  return undefined;
+}
+
+function reviewHold(agent: Agent, backlog: Ruling | undefined): Ruling | undefined {
   if (agent.critical || agent.hasOpenMajorFinding) {
     return undefined;
   }
 
   return agent.unrated ? UNRATED_OUTPUT : backlog;
+}
+
+/** Why an agent gets nothing, however much money there is. */
+export function holdOn(
+  { agent, record }: Candidate,
+  backlog: Ruling | undefined,
+): Ruling | undefined {
+  return harmStop(record) ?? reviewHold(agent, backlog);
 }

@@ -26,15 +26,18 @@ export class Purse {
     return reserveNano <= this.leftNano - this.#reservedNano - this.#heldNano - this.#marginNano;
   }
 
-  /** How many later runs the unclaimed money pays for. */
+  /**
+   * How many later runs the unclaimed money pays for. The fraction is claimed too: as change, it
+   * would go to worse agents before the day shows whether it makes a whole run.
+   */
   affordableRuns({ costNano, reserveNano }: Candidate): number {
-    const unclaimedNano = this.leftNano - this.#startedNano - this.#heldNano - this.#marginNano;
+    const unclaimedNano = this.leftNano - this.#startedNano - this.#heldNano;
 
-    if (reserveNano > unclaimedNano) {
+    if (reserveNano > this.leftNano || costNano > unclaimedNano) {
       return 0;
     }
 
-    return costNano === 0 ? Infinity : 1 + Math.floor((unclaimedNano - reserveNano) / costNano);
+    return costNano === 0 ? Infinity : unclaimedNano / costNano;
   }
 
   reserve({ costNano, reserveNano }: Candidate): void {

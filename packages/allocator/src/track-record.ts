@@ -2,7 +2,7 @@ import type { AgentDay, AllocationInput } from "./types.js";
 import { DAY_MS, HOUR_MS, toNano } from "./units.js";
 
 const HALF_LIFE_MS = 7 * DAY_MS;
-export const HARM_MEMORY_DAYS = 30;
+export const HARM_MEMORY_DAYS = 14;
 
 /** The day on which the clocks go back. */
 const LONGEST_DAY_MS = 25 * HOUR_MS;
@@ -11,79 +11,83 @@ const LONGEST_DAY_MS = 25 * HOUR_MS;
 const WEIGHT_STEPS = 2 ** 16;
 const MICRO_PER_USD = 1e6;
 
-export interface TrackRecord {
-  /** Faded by age, like `harmful` and `judged`. */
-  useful: number;
-  harmful: number;
+/** Weighted counts of runs. */
+export class Evidence {
+  useful = 0;
+  harmful = 0;
   /** Ratings and errors. */
-  judged: number;
-  /** Per run that did not fail, so that failing early never looks cheap. */
-  meanCostNano: number | undefined;
-  recentHarms: number;
-  /** Runs that apply to the present prompt. */
-  runs: number;
-  runsBeforeToday: number;
-  /** The start of the last day before today on which it ran. */
-  lastEarlierDay: number;
-  hasRunToday: boolean;
-  spentTodayNano: number;
+  judged = 0;
+
+  add(day: AgentDay, weight: number): void {
+    this.useful += weight * day.useful;
+    this.harmful += weight * day.harmful;
+    this.judged += weight * judgedOn(day);
+  }
+}
+
+function judgedOn({ useful, neutral, harmful, errors = 0 }: AgentDay): number {
+  return useful + neutral + harmful + errors;
 }
 
 function inSteps(weight: number): number {
   return Math.ceil(weight * WEIGHT_STEPS) / WEIGHT_STEPS;
 }
 
-export function summarize(
-  days: readonly AgentDay[],
-  { now, dayEnd }: AllocationInput,
-): TrackRecord {
-  const record: TrackRecord = {
-    useful: 0,
-    harmful: 0,
-    judged: 0,
-    meanCostNano: undefined,
-    recentHarms: 0,
-    runs: 0,
-    runsBeforeToday: 0,
-    lastEarlierDay: Number.NEGATIVE_INFINITY,
-    hasRunToday: false,
-    spentTodayNano: 0,
-  };
+/** What an agent's days add up to. Each row counts as far as it is relevant. */
+export class TrackRecord {
+  readonly lifetime = new Evidence();
+  /** Loses half its weight in a week. */
+  readonly faded = new Evidence();
+  /** Fades four times as fast. */
+  readonly latest = new Evidence();
+  recentHarms = 0;
+  runs = 0;
+  runsBeforeToday = 0;
+  /** The start of the last day before today on which it ran. */
+  lastEarlierDay = Number.NEGATIVE_INFINITY;
+  hasRunToday = false;
+  spentTodayNano = 0;
 
-  let costMicro = 0;
-  let completed = 0;
+  #fadedCostMicro = 0;
+  #fadedCompletedRuns = 0;
 
-  for (const day of days) {
-    const { start, useful, neutral, harmful, errors = 0, quiet = 0, relevance = 1 } = day;
-    const ageMs = Math.max(0, now - start);
+  constructor(days: readonly AgentDay[], { now, dayEnd }: AllocationInput) {
+    for (const day of days) {
+      this.#add(day, Math.max(0, now - day.start), day.start >= dayEnd - LONGEST_DAY_MS);
+    }
+  }
+
+  /** Per run that did not fail, so that failing early never looks cheap. */
+  get meanCostNano(): number | undefined {
+    return this.#fadedCompletedRuns > 0
+      ? toNano(this.#fadedCostMicro / this.#fadedCompletedRuns / MICRO_PER_USD)
+      : undefined;
+  }
+
+  #add(day: AgentDay, ageMs: number, isToday: boolean): void {
+    const { errors = 0, quiet = 0, relevance = 1 } = day;
+    const runs = Math.max(day.runs, judgedOn(day) + quiet);
+    const fade = Math.exp((-Math.LN2 * ageMs) / HALF_LIFE_MS);
     const share = inSteps(relevance);
-    const weight = inSteps(relevance * Math.exp((-Math.LN2 * ageMs) / HALF_LIFE_MS));
-    const judged = useful + neutral + harmful + errors;
-    const runs = Math.max(day.runs, judged + quiet);
+    const fadedShare = inSteps(relevance * fade);
 
-    record.useful += weight * useful;
-    record.harmful += weight * harmful;
-    record.judged += weight * judged;
-    record.runs += share * runs;
-    costMicro += weight * Math.round(day.cost * MICRO_PER_USD);
-    completed += weight * (runs - errors);
+    this.lifetime.add(day, share);
+    this.faded.add(day, fadedShare);
+    this.latest.add(day, inSteps(relevance * fade * fade * fade * fade));
+    this.runs += share * runs;
+    this.#fadedCostMicro += fadedShare * Math.round(day.cost * MICRO_PER_USD);
+    this.#fadedCompletedRuns += fadedShare * (runs - errors);
 
     if (ageMs < HARM_MEMORY_DAYS * DAY_MS) {
-      record.recentHarms += share * harmful;
+      this.recentHarms += share * day.harmful;
     }
 
-    if (start >= dayEnd - LONGEST_DAY_MS) {
-      record.hasRunToday ||= runs > 0;
-      record.spentTodayNano += toNano(day.cost);
+    if (isToday) {
+      this.hasRunToday ||= runs > 0;
+      this.spentTodayNano += toNano(day.cost);
     } else if (runs > 0) {
-      record.runsBeforeToday += share * runs;
-      record.lastEarlierDay = Math.max(record.lastEarlierDay, start);
+      this.runsBeforeToday += share * runs;
+      this.lastEarlierDay = Math.max(this.lastEarlierDay, day.start);
     }
   }
-
-  if (completed > 0) {
-    record.meanCostNano = toNano(costMicro / completed / MICRO_PER_USD);
-  }
-
-  return record;
 }

@@ -4,7 +4,7 @@ import { StoreError } from "../store-error.js";
 import { type Outcome, PATIENCE_MS, type Value } from "./backend.js";
 
 const MAX_CACHED_STATEMENTS = 200;
-const MAX_RETRY_DELAY_MS = 8;
+export const MAX_RETRY_DELAY_MS = 10;
 
 /** SQLite's primary result codes. */
 const BUSY = 5;
@@ -66,7 +66,7 @@ export class SqliteConnection {
         }
       }
 
-      await sleep(1 + Math.random() * MAX_RETRY_DELAY_MS);
+      await sleep(Math.random() * MAX_RETRY_DELAY_MS);
     }
   }
 

@@ -1,9 +1,10 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler } from "kysely";
 import { StoreError } from "../store-error.js";
 import type { Backend } from "./backend.js";
-import { SqliteConnection } from "./sqlite-connection.js";
+import { MAX_RETRY_DELAY_MS, SqliteConnection } from "./sqlite-connection.js";
 
 /**
  * No WAL: the bundled SQLite predates a fix for its corruption. Without spilling, a transaction
@@ -11,6 +12,10 @@ import { SqliteConnection } from "./sqlite-connection.js";
  */
 const WRITER_SETTINGS = "pragma journal_mode = truncate; pragma cache_spill = off";
 const TAKE_READ_LOCK = "begin; pragma schema_version";
+
+/** SQLite keeps no queue for its lock, so a busy writer has to leave gaps for other processes. */
+const MAX_WRITE_STREAK_MS = 200;
+const GAP_MS = 2 * MAX_RETRY_DELAY_MS;
 
 function connect(path: string): SqliteConnection {
   try {
@@ -34,6 +39,17 @@ export function openSqlite(location: string): Backend {
   const reader = connect(path);
   const writer = connect(path);
   let isWriterSetUp = false;
+  let streakStart = 0;
+  let lastWriteEnd = 0;
+
+  async function leaveGapIfDue(): Promise<void> {
+    if (performance.now() - lastWriteEnd >= GAP_MS) {
+      streakStart = performance.now();
+    } else if (performance.now() - streakStart > MAX_WRITE_STREAK_MS) {
+      await sleep(GAP_MS);
+      streakStart = performance.now();
+    }
+  }
 
   async function begin(): Promise<void> {
     if (!isWriterSetUp) {
@@ -65,6 +81,7 @@ export function openSqlite(location: string): Backend {
       }),
 
     async transact(work) {
+      await leaveGapIfDue();
       await begin();
 
       try {
@@ -74,6 +91,7 @@ export function openSqlite(location: string): Backend {
         return result;
       } finally {
         writer.rollBackIfOpen();
+        lastWriteEnd = performance.now();
       }
     },
 

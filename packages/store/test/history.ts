@@ -1,0 +1,38 @@
+import { call, finding, KEY, message, plan, rating, run, START } from "./records.js";
+
+/** Something in every table. `fixtures/format-1.db` holds exactly this. */
+export async function writeHistory(store, host = "web-1") {
+  await store.transaction(async (tables) => {
+    await tables.runs.insert(run("first", { host, funded: true, result: "a\0b \ud800 é" }));
+    await tables.runs.insert(run("second", { host: "web-2", goal: "product", awaitsRating: true }));
+    await tables.spend.put(call("first", 1, { costNanoUsd: 5_000_000_000 }));
+    await tables.spend.put(call("first", 2, { costNanoUsd: null }));
+    await tables.ratings.append(rating("first", "neutral"));
+    await tables.ratings.append(rating("first", "useful", { note: "Caught it" }));
+    await tables.events.append([
+      { runId: "first", sequence: 1, at: START, body: { type: "start" } },
+    ]);
+    await tables.plans.put(plan("first", { host }));
+    await tables.findings.put(finding("disk", { host }));
+    await tables.memory.append({ agent: "health", content: "Notes", author: "model", at: START });
+    await tables.outbox.add(message({ runId: "first" }));
+    await tables.state.put({ ...KEY, host }, { offset: 7 });
+    await tables.state.put({ ...KEY, host: "" }, "shared");
+  });
+}
+
+export async function readHistory(store) {
+  return {
+    runs: await store.runs.list(),
+    tally: await store.runs.tally(),
+    calls: await store.spend.list("first"),
+    totals: await store.spend.totalsSince(START),
+    ratings: await store.ratings.list("first"),
+    events: await store.events.list("first"),
+    plans: await store.plans.list({ state: "pending" }),
+    findings: await store.findings.list(),
+    memory: await store.memory.list("health"),
+    outbox: await store.outbox.list({}),
+    state: await store.state.list(KEY.kind),
+  };
+}

@@ -1,0 +1,20 @@
+import type { Command } from "commander";
+import { action } from "../action.js";
+import { hasFailed } from "../views/labels.js";
+import { describeRun } from "../views/run.js";
+
+export function ask(program: Command): void {
+  program
+    .command("ask")
+    .description("have the model investigate anything")
+    .argument("<task...>", 'such as "review the last 10 commits for bugs"')
+    .action(
+      action(async (session, words: string[]) => {
+        const task = words.join(" ");
+        const run = await session.traced((watch, signal) => watch.ask(task, { signal }));
+
+        session.print(run, describeRun);
+        session.failIf(hasFailed(run));
+      }),
+    );
+}

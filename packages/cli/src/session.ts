@@ -1,0 +1,136 @@
+import { resolve } from "node:path";
+import type { Watch } from "@watch/runtime";
+import { sanitize, toJson } from "./terminal/safe-text.js";
+import { Screen } from "./terminal/screen.js";
+import { Trace } from "./terminal/trace.js";
+
+export interface GlobalOptions {
+  dir?: string;
+  json?: boolean;
+  verbose?: boolean;
+  model?: string;
+  provider?: string;
+  baseUrl?: string;
+  maxTurns?: string;
+  dailyBudget?: string;
+  readRoot?: string;
+}
+
+/** Lays a value out for people. Its strings have been made safe for a terminal. */
+export type View<Value> = (value: Value, screen: Screen) => string;
+
+const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+
+/** What one command works with: the project, the two output streams and the process's signals. */
+export class Session {
+  readonly stdout = new Screen(process.stdout);
+  readonly stderr = new Screen(process.stderr);
+  /** The project folder, absolute. */
+  readonly dir: string;
+  readonly #cleanUps: (() => void)[] = [];
+  #watch: Promise<Watch> | undefined;
+
+  constructor(readonly options: GlobalOptions) {
+    this.dir = resolve(options.dir ?? ".");
+  }
+
+  /** Where words for a person go: stdout, unless it is kept for JSON. */
+  get screen(): Screen {
+    return this.options.json ? this.stderr : this.stdout;
+  }
+
+  get canAsk(): boolean {
+    return Boolean(process.stdin.isTTY) && this.screen.isTerminal;
+  }
+
+  /** The keys of `watchd.yaml` that flags have set. */
+  get settings(): Record<string, string> {
+    const { model, provider, baseUrl, maxTurns, dailyBudget, readRoot } = this.options;
+    const flags = {
+      model,
+      provider,
+      base_url: baseUrl,
+      max_turns: maxTurns,
+      daily_budget: dailyBudget,
+      read_root: readRoot,
+    };
+
+    return Object.fromEntries(
+      Object.entries(flags).filter((flag): flag is [string, string] => flag[1] !== undefined),
+    );
+  }
+
+  /** Opens the project, once. It is closed when the command ends. */
+  open(): Promise<Watch> {
+    this.#watch ??= import("@watch/runtime").then(({ createWatch }) =>
+      createWatch({ dir: this.dir, settings: this.settings }),
+    );
+
+    return this.#watch;
+  }
+
+  /** The command's result. Call it once: under `--json` it is the one value on stdout. */
+  print<Value>(value: Value, view: View<Value>): void {
+    if (this.options.json) {
+      this.stdout.write(toJson(value));
+    } else {
+      this.say(value, view);
+    }
+  }
+
+  /** Shows something on the way to the result. */
+  say<Value>(value: Value, view: View<Value>): void {
+    this.screen.write(view(sanitize(value), this.screen));
+  }
+
+  /** Makes the command exit 1 when it ends. */
+  failIf(hasFailed: boolean): void {
+    if (hasFailed) {
+      process.exitCode = 1;
+    }
+  }
+
+  /** From now on, Ctrl-C, SIGTERM and a hang-up call `listener` and no longer end the process. */
+  onStopSignal(listener: () => void): void {
+    for (const name of STOP_SIGNALS) {
+      process.on(name, listener);
+      this.#cleanUps.push(() => process.off(name, listener));
+    }
+  }
+
+  /** Aborts at a stop signal. */
+  interruption(): AbortSignal {
+    const controller = new AbortController();
+
+    this.onStopSignal(() => controller.abort());
+
+    return controller.signal;
+  }
+
+  /** Does `work` under a live trace on stderr. A stop signal interrupts it. */
+  async traced<Result>(
+    work: (watch: Watch, signal: AbortSignal) => Promise<Result>,
+  ): Promise<Result> {
+    const watch = await this.open();
+    const trace = new Trace(this.stderr, Boolean(this.options.verbose));
+    const unsubscribe = watch.on((event) => trace.show(event));
+
+    try {
+      return await work(watch, this.interruption());
+    } finally {
+      unsubscribe();
+      trace.end();
+    }
+  }
+
+  async close(): Promise<void> {
+    // A project that did not open has already failed the command.
+    const watch = await this.#watch?.catch(() => undefined);
+
+    await watch?.close();
+
+    for (const cleanUp of this.#cleanUps) {
+      cleanUp();
+    }
+  }
+}

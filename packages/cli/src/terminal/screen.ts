@@ -1,0 +1,67 @@
+import truncate from "cli-truncate";
+import picocolors from "picocolors";
+import stringWidth from "string-width";
+import wrapAnsi from "wrap-ansi";
+import { renderMarkdown } from "./markdown.js";
+import { renderTable, type Table } from "./table.js";
+
+export type Colors = ReturnType<typeof picocolors.createColors>;
+
+const MIN_WIDTH = 20;
+const MAX_PROSE_WIDTH = 100;
+const PIPED_LINE_WIDTH = 200;
+
+/** One output stream, and layout that fits it. In a pipe or a file nothing is wrapped. */
+export class Screen {
+  readonly isTerminal: boolean;
+  readonly color: Colors;
+
+  constructor(readonly stream: NodeJS.WriteStream) {
+    this.isTerminal = Boolean(stream.isTTY) && process.env.TERM !== "dumb";
+    this.color = picocolors.createColors(this.isTerminal && !process.env.NO_COLOR);
+  }
+
+  get width(): number {
+    return this.isTerminal ? Math.max(MIN_WIDTH, this.stream.columns || 80) : Infinity;
+  }
+
+  /** Writes whole lines as they are. Text from outside must have been through `sanitize`. */
+  write(text: string): void {
+    if (text !== "") {
+      this.stream.write(`${text}\n`);
+    }
+  }
+
+  /** Wraps prose. `lead` starts the first line, and the others line up under its end. */
+  wrap(text: string, lead = "", margin = 0): string {
+    const indent = stringWidth(lead);
+    const room = Math.max(MIN_WIDTH, Math.min(this.width, MAX_PROSE_WIDTH) - indent - margin);
+    const wrapped = this.isTerminal ? wrapAnsi(text, room) : text;
+
+    return lead + wrapped.replaceAll("\n", `\n${" ".repeat(indent)}`);
+  }
+
+  /** One line, cut to fit. */
+  clip(text: string): string {
+    const width = Math.min(this.width, PIPED_LINE_WIDTH);
+    const line = text.replace(/\s*[\n\t]\s*/g, " ");
+
+    return truncate(line, width);
+  }
+
+  /** Sets text off behind a bar, uncut, so that it cannot pass for our own words. */
+  quote(text: string, indent = ""): string {
+    return text
+      .split("\n")
+      .map((line) => `${indent}${this.color.dim("│")} ${line}`)
+      .join("\n");
+  }
+
+  table(table: Table): string {
+    return renderTable(table, this);
+  }
+
+  markdown(source: string, margin = 0): string {
+    return renderMarkdown(source, this, margin);
+  }
+}

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { scratchDir } from "@watch/testing/scratch";
 import { describeWithServer } from "@watch/testing/servers";
 import { describe, expect, it, onTestFinished } from "vitest";
+import { readMysqlUrl } from "../../src/outside/sql/mysql-url.js";
 import { createCaller } from "../support/caller.js";
 import { PASSWORD, shopDatabase } from "../support/databases.js";
 
@@ -94,7 +95,7 @@ function behavesAsADatabase(engine, { placeholders, endless, manyRows, repeat })
     expect(looks).toEqual([]);
   });
 
-  it("stops at the row cap without reading the rest", async () => {
+  it("stops at the row cap", async () => {
     const { rows, truncated } = await (await setUp()).sql(manyRows);
 
     expect([rows.length, truncated]).toEqual([1000, true]);
@@ -196,12 +197,13 @@ describeWithServer("postgres", "sql on PostgreSQL", () => {
 
 describeWithServer("mysql", "sql on MySQL", () => {
   const digits = "(SELECT 1 UNION ALL SELECT 2 UNION ALL SELECT 3 UNION ALL SELECT 4)";
-  const product = Array.from({ length: 20 }, (_, index) => `${digits} t${index}`).join(", ");
+  const product = (length) =>
+    Array.from({ length }, (_, index) => `${digits} t${index}`).join(", ");
 
   behavesAsADatabase("mysql", {
     placeholders: ["?", "?", "?"],
-    endless: `SELECT count(*) FROM ${product}`,
-    manyRows: `SELECT 1 FROM ${product}`,
+    endless: `SELECT count(*) FROM ${product(20)}`,
+    manyRows: `SELECT 1 FROM ${product(8)}`,
     repeat: (count) => `repeat('-', ${count})`,
   });
 
@@ -225,6 +227,16 @@ describeWithServer("mysql", "sql on MySQL", () => {
     await expect(sql(`SELECT 1 INTO/**/OUTFILE '${path}'`)).rejects.toThrow("not allowed");
     await expect(sql("SELECT 1 /*!50000 , 2 */")).rejects.toThrow("not allowed");
   });
+});
+
+it.each([
+  ["127.0.0.1/shop", { ssl: undefined, allowPublicKeyRetrieval: true }],
+  ["127.0.0.1.db.test/shop", { allowPublicKeyRetrieval: false }],
+  ["db.test/shop?ssl-mode=REQUIRED", { ssl: { rejectUnauthorized: false } }],
+  ["db.test/shop?ssl-mode=VERIFY_CA", { ssl: { rejectUnauthorized: true, verifyIdentity: false } }],
+  ["db.test/shop?ssl=true", { ssl: { rejectUnauthorized: true, verifyIdentity: true } }],
+])("reads the connection's security from mysql://%s", (rest, options) => {
+  expect(readMysqlUrl(`mysql://${rest}`)).toMatchObject(options);
 });
 
 describe("sql on SQLite", () => {

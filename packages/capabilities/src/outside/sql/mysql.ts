@@ -10,6 +10,7 @@ import {
   type Table,
   toExactNumber,
 } from "./engine.js";
+import { readMysqlUrl } from "./mysql-url.js";
 
 const SERVER_PRIVILEGE =
   /^GRANT (?:[^`'"]*, )?(FILE|SUPER|ALL PRIVILEGES)(?:, ?[^`'"]*)? ON \*\.\* /;
@@ -25,21 +26,9 @@ const ARGUMENT_FAULTS = new Set([
 
 const DECIMAL_TYPES = new Set([mysql.Types.DECIMAL, mysql.Types.NEWDECIMAL]);
 
-/** The driver takes any of its options from a URL, several statements at once among them. */
-function connect(text: string): Connection {
-  const url = new URL(text);
-  const settings = Object.fromEntries(url.searchParams);
-  const { ssl, socket, socketPath = socket } = settings;
-  const tlsMode = settings["ssl-mode"] ?? settings.sslmode ?? settings.sslaccept ?? ssl;
-  const wantsTls = tlsMode !== undefined && !/^(?:disabled?|prefer(?:red)?|false)$/i.test(tlsMode);
-  const tls = ssl?.startsWith("{") ? JSON.parse(ssl) : { verifyIdentity: true };
-
-  url.search = "";
-
+function connect(url: string): Connection {
   return mysql.createConnection({
-    uri: url.href,
-    socketPath,
-    ssl: wantsTls ? tls : undefined,
+    ...readMysqlUrl(url),
     flags: ["-LOCAL_FILES"],
     connectTimeout: 0,
     rowsAsArray: true,
@@ -128,6 +117,10 @@ export const runQuery: RunQuery = async (request) => {
   try {
     return await Promise.race([readTable(connection, request), lost]);
   } catch (error) {
+    if ((error as QueryError).code === "PUBLIC_KEY_RETRIEVAL_NOT_ALLOWED") {
+      throw new Error("its login needs TLS: the owner has to add ?ssl-mode=REQUIRED to its URL");
+    }
+
     throw isStatementFault(error as QueryError)
       ? badStatement((error as QueryError).message)
       : error;

@@ -2,6 +2,9 @@ import { isIP } from "node:net";
 import { TLSSocket } from "node:tls";
 import { buildConnector, Client } from "undici";
 
+/** Node moves on to the next address after 250 ms, which makes a distant site look down. */
+const ATTEMPT_TIMEOUT_MS = 2500;
+
 export interface PinnedClientOptions {
   /** The only addresses that the client may connect to. It looks up no name of its own. */
   addresses: readonly string[];
@@ -19,6 +22,7 @@ export function createPinnedClient(
 
   const connect = buildConnector({
     autoSelectFamily: true,
+    autoSelectFamilyAttemptTimeout: ATTEMPT_TIMEOUT_MS,
     lookup: (_hostname, _options, callback) => process.nextTick(callback, null, answers),
     signal,
     timeout: 0,

@@ -48,7 +48,12 @@ end)
 local newest = files[1]
 
 if age_of(newest) * 1000 > args.max_age then
-  raise("stale", "major", "The backup at " .. args.path .. " is out of date", "The newest is " .. describe(newest))
+  raise(
+    "stale",
+    "major",
+    "The backup at " .. args.path .. " is out of date",
+    "The newest is " .. describe(newest)
+  )
 end
 
 -- A file that is being written is small for now, so the one before it is judged instead.

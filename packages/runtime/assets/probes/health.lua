@@ -96,7 +96,8 @@ local OTHER_NAMES_IN_LOG_FOLDERS = "{*.jsonl,*.out,*.err,*_log,syslog,messages}"
 local LOG_FOLDERS = { "log", "logs", "storage/logs", "var/log", "var/logs", "tmp/logs" }
 
 -- These record the work of a developer or of a monitor, not the application's.
-local TOOL_LOGS = { "log/test.log", "pm-debug.log", "yarn-error.log", "watchd.log", "logs/watchman" }
+local TOOL_LOGS =
+  { "log/test.log", "pm-debug.log", "yarn-error.log", "watchd.log", "logs/watchman" }
 
 local MAX_GROUPS = 500
 local MAX_NEW_ERRORS = 10
@@ -146,9 +147,10 @@ end
 
 local function raise_error(group)
   local is_major = group.level == "fatal" or group.count >= args.error_burst
-  local place = ("%s, as in %s:%d"):format(counted(group.count, "time"), group.path, group.first_line)
+  local title = group.template:gsub("<%*>", "…"):match("%S.*") or "An error with no message"
+  local place = ("%d ×, first at %s:%d"):format(group.count, group.path, group.first_line)
 
-  raise("log:" .. group.key, is_major and "major" or "minor", group.template:match("%S.*") or "An error with no message", place .. "\n" .. group.sample)
+  raise("log:" .. group.key, is_major and "major" or "minor", title, place .. "\n" .. group.sample)
 end
 
 -- When each error was last raised. Drops the oldest, to keep the saved state small.
@@ -215,7 +217,12 @@ local function report_lost_entries(found)
   end
 
   if found.gaps[1] then
-    raise("log:gap", "minor", "Part of " .. found.gaps[1].path .. " was never read", found.gaps[1].reason)
+    raise(
+      "log:gap",
+      "minor",
+      "Part of " .. found.gaps[1].path .. " was never read",
+      found.gaps[1].reason
+    )
   end
 end
 
@@ -242,7 +249,12 @@ local function check_logs()
   report_lost_entries(found)
 
   if #names > 0 then
-    saw("Logs: %s among %s, in %s", counted(errors, "error"), counted(found.entries, "new entry", "new entries"), listed(names, 8))
+    saw(
+      "Logs: %s among %s, in %s",
+      counted(errors, "error"),
+      counted(found.entries, "new entry", "new entries"),
+      listed(names, 8)
+    )
   elseif #found.unreadable == 0 then
     missed("Logs", "none were found. Name them with `logs` and `extra_roots` in watchd.yaml")
 
@@ -280,8 +292,9 @@ local function check_commits()
   -- With nothing new, the latest one still says what is deployed.
   for rank = 1, math.min(math.max(fresh, 1), MAX_COMMITS_SHOWN, #history.commits) do
     local commit = history.commits[rank]
+    local day = commit.date:sub(1, 10)
 
-    table.insert(lines, ("\n  - %s %s %s"):format(commit.hash, commit.date:sub(1, 10), quoted(commit.subject)))
+    table.insert(lines, ("\n  - %s %s %s"):format(commit.hash, day, quoted(commit.subject)))
   end
 
   local summary = state.commit and fresh .. " new since the last look" or "the latest"
@@ -311,12 +324,13 @@ local function check_disks(metrics)
     local identity = ("%d %.0f"):format(disk.total_bytes, disk.used_percent)
 
     if not seen[identity] and not seen[disk.mount] then
+      local mount, space, inodes = disk.mount, disk.used_percent, disk.inodes_used_percent
       local free = ("%.1f GB are free."):format(disk.free_bytes / GIGABYTE)
 
-      raise_if_full("disk:" .. disk.mount, disk.used_percent, args.disk_percent, "Disk space on " .. disk.mount, free)
-      raise_if_full("inodes:" .. disk.mount, disk.inodes_used_percent, args.disk_percent, "Inodes on " .. disk.mount)
+      raise_if_full("disk:" .. mount, space, args.disk_percent, "Disk space on " .. mount, free)
+      raise_if_full("inodes:" .. mount, inodes, args.disk_percent, "Inodes on " .. mount)
 
-      table.insert(summaries, ("%s %.0f%% (inodes %.0f%%)"):format(quoted(disk.mount), disk.used_percent, disk.inodes_used_percent))
+      table.insert(summaries, ("%s %.0f%% (inodes %.0f%%)"):format(quoted(mount), space, inodes))
       seen[identity], seen[disk.mount] = true, true
     end
   end
@@ -326,20 +340,32 @@ local function check_disks(metrics)
   end
 end
 
-local function heaviest_processes(metrics)
-  local lines = {}
+local function heaviest_processes(metrics, measure)
+  local processes, lines = metrics.processes or {}, {}
 
-  for _, process in ipairs(metrics.processes or {}) do
+  table.sort(processes, function(a, b)
+    return a[measure] > b[measure]
+  end)
+
+  for _, process in ipairs(processes) do
     local gigabytes = process.memory_bytes / GIGABYTE
 
-    table.insert(lines, ("%s (pid %d): %.1f GB, %.0f%% CPU"):format(process.name, process.pid, gigabytes, process.cpu_percent))
+    table.insert(
+      lines,
+      ("%s (pid %d): %.1f GB, %.0f%% CPU"):format(
+        process.name,
+        process.pid,
+        gigabytes,
+        process.cpu_percent
+      )
+    )
   end
 
   return table.concat(lines, "\n")
 end
 
 local function check_memory(metrics)
-  local processes = heaviest_processes(metrics)
+  local processes = heaviest_processes(metrics, "memory_bytes")
   local container = metrics.container or {}
 
   if metrics.memory then
@@ -348,7 +374,13 @@ local function check_memory(metrics)
   end
 
   if container.memory_used_percent then
-    raise_if_full("memory:container", container.memory_used_percent, args.memory_percent, "The container's memory", processes)
+    raise_if_full(
+      "memory:container",
+      container.memory_used_percent,
+      args.memory_percent,
+      "The container's memory",
+      processes
+    )
     saw("Container: %.0f%% of its memory limit", container.memory_used_percent)
   end
 
@@ -365,7 +397,7 @@ local function check_load(metrics)
 
   -- Both averages, so that neither a short burst nor the tail of an old one counts.
   if math.min(cpu.load5, cpu.load15) >= args.load_per_core * cpu.cores then
-    raise("load", "minor", "The load is " .. summary, heaviest_processes(metrics))
+    raise("load", "minor", "The load is " .. summary, heaviest_processes(metrics, "cpu_percent"))
   end
 
   saw("Load: %s", summary)
@@ -396,12 +428,17 @@ end
 
 local MAX_SERVICES = 5
 
+-- In the words of Laravel, Prisma, Django and Rails.
 local UNREACHABLE_DATABASE = {
-  -- PDO, Prisma, Django and Rails, in that order.
-  "SQLSTATE[HY000] [", "SQLSTATE[08", "Database file at path",
-  "P1000", "P1001", "P1002", "P1003",
+  "SQLSTATE[HY000] [",
+  "SQLSTATE[08",
+  "Database file at path",
+  "Error: P100",
   "OperationalError",
-  "ConnectionNotEstablished", "DatabaseConnectionError", "NoDatabaseError", "PG::ConnectionBad",
+  "ConnectionNotEstablished",
+  "DatabaseConnectionError",
+  "NoDatabaseError",
+  "PG::ConnectionBad",
 }
 
 local function matches_in(output, pattern)
@@ -416,7 +453,12 @@ end
 
 local function report_pending(names)
   if #names > 0 then
-    raise("migrations", "minor", counted(#names, "migration") .. " not yet applied", listed(names, 10))
+    raise(
+      "migrations",
+      "minor",
+      counted(#names, "migration") .. " not yet applied",
+      listed(names, 10)
+    )
   end
 
   return counted(#names, "pending migration")
@@ -475,7 +517,12 @@ local function read_laravel_about(output, code)
   end
 
   if facts["Application Key"] == "missing" then
-    raise("app:key", "major", "The application key is missing", "Without APP_KEY, sessions and encryption fail.")
+    raise(
+      "app:key",
+      "major",
+      "The application key is missing",
+      "Without APP_KEY, sessions and encryption fail."
+    )
   end
 
   if facts["Maintenance Mode"] == "enabled" then
@@ -484,19 +531,34 @@ local function read_laravel_about(output, code)
 
   if facts.Environment == "production" or facts.Environment == "prod" then
     if facts["Debug Mode"] == "enabled" then
-      raise("app:debug", "major", "Debug mode is on in production", "Error pages show code and secrets. Set APP_DEBUG=false.")
+      raise(
+        "app:debug",
+        "major",
+        "Debug mode is on in production",
+        "Error pages show code and secrets. Set APP_DEBUG=false."
+      )
     end
 
     for _, unfit in ipairs(UNFIT_DRIVERS) do
       local kind, driver, severity, effect = table.unpack(unfit)
 
       if facts[kind] == driver then
-        raise("app:" .. kind:lower(), severity, ("%s driver is %s in production"):format(kind, driver), effect)
+        raise(
+          "app:" .. kind:lower(),
+          severity,
+          ("%s driver is %s in production"):format(kind, driver),
+          effect
+        )
       end
     end
   end
 
-  local drivers = ("%s, queue %s, cache %s, broadcasting %s"):format(facts.Environment, facts.Queue, facts.Cache, facts.Broadcasting)
+  local drivers = ("%s, queue %s, cache %s, broadcasting %s"):format(
+    facts.Environment,
+    facts.Queue,
+    facts.Cache,
+    facts.Broadcasting
+  )
 
   return facts.Environment and quoted(drivers:gsub(", %a+ nil", ""))
 end
@@ -508,7 +570,12 @@ end
 -- Django does not say whether it is in production, so these stay minor.
 local function read_django_check(output, code)
   if output:find("security.W018", 1, true) then
-    raise("app:debug", "minor", "Django's DEBUG is on", "In production, error pages would show code and settings.")
+    raise(
+      "app:debug",
+      "minor",
+      "Django's DEBUG is on",
+      "In production, error pages would show code and settings."
+    )
   end
 
   if output:find("security.W009", 1, true) then
@@ -534,7 +601,11 @@ local function report_down(manager, down)
 
       if severity == wanted and count < MAX_SERVICES then
         count = count + 1
-        raise(manager .. ":" .. service.name, severity, ("%s is down (%s)"):format(service.name, service.status))
+        raise(
+          manager .. ":" .. service.name,
+          severity,
+          ("%s is down (%s)"):format(service.name, service.status)
+        )
       end
     end
   end
@@ -546,7 +617,8 @@ end
 
 local function read_pm2(output, code)
   if code ~= 0 then
-    return output:find("not running") and report_down("pm2", { { name = "pm2", status = "not running" } })
+    return output:find("not running")
+      and report_down("pm2", { { name = "pm2", status = "not running" } })
   end
 
   local down = {}
@@ -636,7 +708,12 @@ local function run_command(command)
   if holds_any(result.output, UNREACHABLE_DATABASE) then
     raise("database", "major", "The database cannot be reached", cause)
   elseif last_findings or not command.is_optional then
-    raise("command:" .. command.name, "minor", ("The status command %s fails"):format(command.name), cause)
+    raise(
+      "command:" .. command.name,
+      "minor",
+      ("The status command %s fails"):format(command.name),
+      cause
+    )
   end
 
   -- What it found last time is not over merely because it cannot look now.
@@ -677,8 +754,9 @@ local function describe_findings()
     for _, finding in ipairs(raised) do
       if finding.severity == severity and #lines < MAX_FINDINGS_SHOWN then
         local evidence = (finding.detail or ""):match("^[^\n]+")
+        local line = ("- **%s** %s"):format(severity, quoted(finding.title))
 
-        table.insert(lines, ("- **%s** %s%s"):format(severity, quoted(finding.title), evidence and ": " .. quoted(evidence) or ""))
+        table.insert(lines, evidence and line .. ": " .. quoted(evidence) or line)
       end
     end
   end

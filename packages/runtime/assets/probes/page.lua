@@ -109,7 +109,9 @@ assert(watch.fetch, "this probe needs fetch, which is switched off")
 local text = watch.fetch(args.url, { as = "text" })
 
 if text:find("^Error: ") then
-  watch.finding({ key = "unreadable", severity = "minor", title = site .. " cannot be read", detail = text })
+  local title = site .. " cannot be read"
+
+  watch.finding({ key = "unreadable", severity = "minor", title = title, detail = text })
 
   return ("Could not read `%s`."):format(site)
 end

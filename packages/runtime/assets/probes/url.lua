@@ -41,7 +41,12 @@ if not result.is_up then
 
   raise("down", "major", "is down", "Two tries in a row failed: " .. answer .. expected .. ".")
 elseif result.latency_ms > args.slow then
-  raise("slow", "minor", "is slow", ("It took %d ms, twice over %d ms."):format(result.latency_ms, args.slow))
+  raise(
+    "slow",
+    "minor",
+    "is slow",
+    ("It took %d ms; %d are allowed."):format(result.latency_ms, args.slow)
+  )
 end
 
 if result.is_up and args.contains then
@@ -49,7 +54,10 @@ if result.is_up and args.contains then
 
   local body = watch.fetch(args.url)
 
-  if body:find(args.contains, 1, true) then
+  -- The host announces a body that could not be read, as it does any failed look.
+  if body:find("^Error: ") and body:find(site, 1, true) then
+    table.insert(lines, "- The body could not be read")
+  elseif body:find(args.contains, 1, true) then
     table.insert(lines, "- The body holds the expected text")
   else
     local detail = ('Its body lacks "%s". It starts:\n%s'):format(args.contains, body:sub(1, 300))

@@ -14,9 +14,9 @@ interface Table {
 
 const USAGE = ["inputTokens", "outputTokens"];
 
-/** Runs are listed for any agent and host, by any one facet, without reading other runs. */
+/** Runs are listed for any agent and host, by these facets, without reading other runs. */
 const RUN_LISTINGS = [[], ["agent"], ["host"], ["agent", "host"]].flatMap((owner) =>
-  [[], ["status"], ["funded"], ["awaitsRating"]].map((facet) => [
+  [[], ["status"], ["funded"], ["status", "funded"], ["awaitsRating"]].map((facet) => [
     ...owner,
     ...facet,
     "startedAt",

@@ -29,6 +29,7 @@ const FIELDS = [
   "reservedNanoUsd",
   "awaitsRating",
 ] as const;
+const FACETS = ["status", "funded", "awaitsRating"] as const;
 const NOTHING_SPENT = { costNanoUsd: 0, hasUnknownCost: false, inputTokens: 0, outputTokens: 0 };
 const LAST_CHARACTER = "\u{10FFFF}";
 
@@ -44,6 +45,7 @@ function toRecord({ position: _, ...row }: Selectable<Schema["runs"]>): RunRecor
 
 async function listRuns(db: Db, filter: RunFilter): Promise<RunRecord[]> {
   const { status, funded, awaitsRating, before, limit } = filter;
+  const leadsWithRating = awaitsRating === true || (status === undefined && funded === undefined);
 
   let query = db
     .selectFrom("runs")
@@ -52,16 +54,13 @@ async function listRuns(db: Db, filter: RunFilter): Promise<RunRecord[]> {
     .orderBy("startedAt", "desc")
     .orderBy("position", "desc");
 
-  // An index holds one facet, and SQLite cannot tell which is rare. The rarest comes first, and
-  // the others are wrapped in a function, which keeps their indexes out of the plan.
-  const facets = Object.entries(
-    awaitsRating ? { awaitsRating, status, funded } : { status, funded, awaitsRating },
-  ).filter(([, value]) => value !== undefined);
-
-  for (const [rank, [name, value]] of facets.entries()) {
+  // No index holds `awaitsRating` with another facet, and SQLite cannot tell that it is rarely true.
+  // Wrapping the less telling columns in a function keeps their indexes out of the plan.
+  for (const [name, value] of Object.entries(pick(filter, FACETS))) {
+    const isTelling = (name === "awaitsRating") === leadsWithRating;
     const column = sql.ref(name);
 
-    query = query.where(rank === 0 ? column : sql`coalesce(${column}, null)`, "=", value);
+    query = query.where(isTelling ? column : sql`coalesce(${column}, null)`, "=", value);
   }
 
   if (before !== undefined) {

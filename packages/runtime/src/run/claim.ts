@@ -109,6 +109,11 @@ export async function withClaim<Result>(
 
     recorder.emit({ type: "run_started", trigger, late: request.late ?? false });
 
+    // A channel that is half set up would otherwise fail in silence.
+    for (const text of trigger === "manual" ? runtime.project().warnings : []) {
+      recorder.emit({ type: "notice", text });
+    }
+
     try {
       return await work({
         ...request,

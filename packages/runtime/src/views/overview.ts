@@ -72,6 +72,8 @@ export interface Status {
   undelivered: Undelivered[];
   /** Files that do not load. */
   problems: { file: string; message: string }[];
+  /** Settings that load but are unlikely to be meant, such as half of a channel's. */
+  warnings: string[];
   /** What the host has announced and not yet taken back: an outage, a spent budget. */
   alerts: { text: string; since: string }[];
 }

@@ -80,7 +80,7 @@ async function readAgents(
 
 export async function readStatus(runtime: Runtime, recentRuns = 1): Promise<Status> {
   const { store } = runtime;
-  const { settings, problems } = runtime.project();
+  const { settings, problems, warnings } = runtime.project();
   const ledger = await readLedger(runtime, store);
   const unrated = await store.runs.list({ awaitsRating: true, limit: MAX_COUNTED_UNRATED });
   const undelivered = await store.outbox.list({
@@ -104,6 +104,7 @@ export async function readStatus(runtime: Runtime, recentRuns = 1): Promise<Stat
     unrated_runs: unrated.length,
     undelivered: undelivered.map(toUndelivered),
     problems: problems.map(({ file, message }) => ({ file, message })),
+    warnings: [...warnings],
     alerts: conditions
       .filter((condition) => parseCondition(condition).kind !== "file")
       .map(({ text, since }) => ({ text, since: isoTime(since) })),

@@ -11,6 +11,11 @@ Examples:
 
 Exit codes: 0 done, 1 failed or refused, 2 wrong usage or settings.`;
 
+/** Without `[options]`, which would leave the descriptions too little room in 80 columns. */
+function subcommandTerm(command: Command): string {
+  return `${command.name()} ${command.usage().replace("[options]", "").trim()}`.trim();
+}
+
 /** The program's own options are accepted before and after the command. */
 export function createProgram({ json }: { json: boolean }): Command {
   const program = new Command("watchd")
@@ -20,8 +25,8 @@ export function createProgram({ json }: { json: boolean }): Command {
     .option("-v, --verbose", "add the model's reasoning and Lua to the trace")
     .version(manifest.version, "-V, --version", "print the version")
     .helpOption("-h, --help", "print help")
-    .helpCommand(false)
-    .configureHelp({ showGlobalOptions: true })
+    .helpCommand("help [command]", "print a command's help")
+    .configureHelp({ showGlobalOptions: true, subcommandTerm })
     .configureOutput({
       writeOut: (text) => process.stdout.write(json ? `${toJson(text.trimEnd())}\n` : text),
       outputError: () => undefined,
@@ -45,7 +50,5 @@ export function createProgram({ json }: { json: boolean }): Command {
     }
   }
 
-  return program
-    .helpCommand("help [command]", "print a command's help")
-    .addHelpText("after", json ? "" : EXAMPLES);
+  return program.addHelpText("after", json ? "" : EXAMPLES);
 }

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import type { Watch } from "@watch/runtime";
+import { type Ask, withQuestions } from "./terminal/questions.js";
 import { sanitize, toJson } from "./terminal/safe-text.js";
 import { Screen } from "./terminal/screen.js";
 import { Trace } from "./terminal/trace.js";
@@ -21,6 +22,9 @@ export type View<Value> = (value: Value, screen: Screen) => string;
 
 const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
+/** Under npm one Ctrl-C arrives twice: from the terminal, and again from npm. */
+const NPM_ECHO_MS = 500;
+
 /** What one command works with: the project, the two output streams and the process's signals. */
 export class Session {
   readonly stdout = new Screen(process.stdout);
@@ -37,6 +41,13 @@ export class Session {
   /** Where words for a person go: stdout, unless it is kept for JSON. */
   get screen(): Screen {
     return this.options.json ? this.stderr : this.stdout;
+  }
+
+  /** Who is typing, for the record of a decision. */
+  get user(): string {
+    const { SUDO_USER, USER, USERNAME } = process.env;
+
+    return SUDO_USER || USER || USERNAME || "the command line";
   }
 
   get canAsk(): boolean {
@@ -83,6 +94,11 @@ export class Session {
     this.screen.write(view(sanitize(value), this.screen));
   }
 
+  /** Lets `work` put questions. Only for a session that `canAsk`. */
+  interview<Result>(work: (ask: Ask) => Promise<Result>): Promise<Result> {
+    return withQuestions(this.screen, work);
+  }
+
   /** Makes the command exit 1 when it ends. */
   failIf(hasFailed: boolean): void {
     if (hasFailed) {
@@ -92,9 +108,19 @@ export class Session {
 
   /** From now on, Ctrl-C, SIGTERM and a hang-up call `listener` and no longer end the process. */
   onStopSignal(listener: () => void): void {
+    const echoMs = process.env.npm_lifecycle_event ? NPM_ECHO_MS : 0;
+    let heardAt = -Infinity;
+
+    function hear(): void {
+      if (performance.now() - heardAt >= echoMs) {
+        heardAt = performance.now();
+        listener();
+      }
+    }
+
     for (const name of STOP_SIGNALS) {
-      process.on(name, listener);
-      this.#cleanUps.push(() => process.off(name, listener));
+      process.on(name, hear);
+      this.#cleanUps.push(() => process.off(name, hear));
     }
   }
 

@@ -1,19 +1,39 @@
 import type { Command } from "commander";
+import { add } from "./add.js";
+import { approve } from "./approve.js";
 import { ask } from "./ask.js";
+import { check } from "./check.js";
+import { costs } from "./costs.js";
+import { edit } from "./edit.js";
+import { findings } from "./findings.js";
+import { init } from "./init.js";
+import { list } from "./list.js";
 import { logs } from "./logs.js";
 import { lua } from "./lua.js";
+import { memory } from "./memory.js";
+import { outcome } from "./outcome.js";
+import { pause } from "./pause.js";
+import { pending } from "./pending.js";
+import { portfolio } from "./portfolio.js";
+import { rate } from "./rate.js";
+import { reject } from "./reject.js";
+import { resume } from "./resume.js";
 import { run } from "./run.js";
 import { show } from "./show.js";
+import { snooze } from "./snooze.js";
+import { status } from "./status.js";
+import { stop } from "./stop.js";
+import { up } from "./up.js";
 
 /** Under these headings, and in this order, in `--help`. */
 export const COMMAND_GROUPS: Record<string, ((program: Command) => void)[]> = {
-  "Run:": [run, ask, lua],
+  "Run:": [run, ask, lua, check, up, stop, pause, resume],
 
-  "Look:": [logs, show],
+  "Look:": [status, list, logs, show, findings, costs, portfolio, memory],
 
-  "Decide:": [],
+  "Decide:": [pending, approve, reject, snooze, outcome, rate],
 
-  "Set up:": [],
+  "Set up:": [init, add, edit],
 
   "Connect:": [],
 };

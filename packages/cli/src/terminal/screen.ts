@@ -9,7 +9,8 @@ export type Colors = ReturnType<typeof picocolors.createColors>;
 
 const MIN_WIDTH = 20;
 const MAX_PROSE_WIDTH = 100;
-const PIPED_LINE_WIDTH = 200;
+const MAX_CLIPPED_WIDTH = 200;
+const MAX_MEASURED_CHARS = 2000;
 
 /** One output stream, and layout that fits it. In a pipe or a file nothing is wrapped. */
 export class Screen {
@@ -42,9 +43,9 @@ export class Screen {
   }
 
   /** One line, cut to fit. */
-  clip(text: string): string {
-    const width = Math.min(this.width, PIPED_LINE_WIDTH);
-    const line = text.replace(/\s*[\n\t]\s*/g, " ");
+  clip(text: string, maxWidth = MAX_CLIPPED_WIDTH): string {
+    const width = Math.min(this.width, maxWidth);
+    const line = text.slice(0, MAX_MEASURED_CHARS).replace(/[\n\t]\s*/g, " ");
 
     return truncate(line, width);
   }

@@ -41,11 +41,12 @@ export function describeEvent(event: WatchEvent, screen: Screen, verbose: boolea
 
   switch (event.type) {
     case "run_started":
-      return `${color.bold(event.agent)} ${color.dim(dotted(event.run_id, event.late && "late"))}`;
+      return dotted(color.bold(event.run_id), event.late && "late");
 
     case "verified": {
       const { command, passed, error } = event.verification;
-      const answer = error ? color.red(error) : passed ? "passes" : "fails";
+      const verdict = passed ? "passes" : "fails";
+      const answer = error ? color.red(error) : verdict;
 
       return screen.clip(`  ${color.cyan("▶")} verify ${answer} ${color.dim(command)}`);
     }

@@ -1,6 +1,6 @@
-import type { Plan } from "@watch/runtime";
+import type { Plan, Run } from "@watch/runtime";
 import type { Screen } from "../terminal/screen.js";
-import { lines, paragraphs } from "./format.js";
+import { lines, paragraphs, relativeTime } from "./format.js";
 
 type PlanCall = Plan["calls"][number];
 
@@ -48,4 +48,12 @@ export function describePlan(plan: Plan, screen: Screen): string {
     describeCalls(plan, screen),
     screen.wrap(screen.color.yellow(plan.effect)),
   );
+}
+
+/** A pending run's plan, under a line that says whose it is. */
+export function describeProposal(run: Run, screen: Screen): string {
+  const { color } = screen;
+  const heading = `${color.bold(run.id)} ${color.dim(`proposed ${relativeTime(run.started_at)}`)}`;
+
+  return paragraphs(heading, run.plan && describePlan(run.plan, screen));
 }

@@ -45,7 +45,7 @@ function describeBody(run: Run, screen: Screen): string {
   return paragraphs(screen.markdown(result), plan && describeCalls(plan, screen));
 }
 
-function describeEnding(run: Run, screen: Screen): string {
+export function describeEnding(run: Run, screen: Screen): string {
   const { color } = screen;
   const took = run.status !== "running" && `in ${duration(run.duration_ms)}`;
   const headline = [statusOf(run, screen), took, `(${cost(run.cost_usd)})`].filter(Boolean);
@@ -68,4 +68,8 @@ function describeEnding(run: Run, screen: Screen): string {
 /** The report, then how the run ended, which is what stays on the screen. */
 export function describeRun(run: Run, screen: Screen): string {
   return paragraphs(describeBody(run, screen), describeEnding(run, screen));
+}
+
+export function describeRating({ id, outcome }: Run): string {
+  return `rated ${id} ${outcome}`;
 }

@@ -106,6 +106,7 @@ export function toPlan(plan: StoredPlan): Plan {
     calls: plan.calls.map(({ fingerprint: _fingerprint, ...call }) => call),
     digest: plan.digest,
     effect: describeEffect(plan),
+    live_tools: plan.calls.length > 0 ? [] : [...plan.liveTools],
     expires_at: isoTime(plan.expiresAt),
     decided_by: plan.decidedBy ?? null,
     execution_id: plan.executionId ?? null,

@@ -23,6 +23,7 @@ export class Scheduler {
   readonly #background: Background;
   readonly #listeners: Listeners;
   readonly #outage: StoreOutage;
+  #problems = new Set<string>();
   #ticks = 0;
 
   constructor(
@@ -64,6 +65,17 @@ export class Scheduler {
     return this.#ticks % everyTicks === 0;
   }
 
+  /** The channels hear of a broken file once. Subscribers hear from each scheduler that meets it. */
+  #noteNewProblems(): void {
+    const known = this.#problems;
+
+    this.#problems = new Set(this.runtime.project().problems.map(({ message }) => message));
+
+    for (const text of [...this.#problems].filter((message) => !known.has(message))) {
+      this.runtime.emit({ type: "notice", text });
+    }
+  }
+
   /** Counts only when it gets to its end, so that the heartbeat vouches for all of it. */
   async #tick(): Promise<void> {
     const { runtime } = this;
@@ -81,6 +93,7 @@ export class Scheduler {
     }
 
     if (this.#isTimeFor(EVERY.upkeep) || runtime.project() !== before) {
+      this.#noteNewProblems();
       await tidy(runtime);
       await this.#listeners.keepUp();
 

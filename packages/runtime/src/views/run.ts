@@ -59,6 +59,8 @@ export interface Plan {
   digest: string;
   /** What approving will do, in the host's words. Show it before asking. */
   effect: string;
+  /** Claude Code's own tools that approving switches on, outside Watch's guards. */
+  live_tools: string[];
   expires_at: string;
   decided_by: string | null;
   /** The run that carried the plan out. */

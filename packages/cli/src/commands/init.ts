@@ -1,0 +1,134 @@
+import type { InitOptions, InitResult } from "@watch/runtime";
+import { type Command, Option } from "commander";
+import { action } from "../action.js";
+import type { Session } from "../session.js";
+import type { Ask } from "../terminal/questions.js";
+import type { Screen } from "../terminal/screen.js";
+import { lines, paragraphs } from "../views/format.js";
+import { describeSuggestions } from "../views/status.js";
+
+type Choices = Omit<InitOptions, "dir" | "env">;
+
+interface InitFlags extends Pick<Choices, "channel" | "recipients"> {
+  yes?: boolean;
+}
+
+const CHANNELS = ["telegram", "slack", "ntfy", "webhook"] as const;
+
+/** Each provider, with the model that Enter takes. */
+const SUGGESTED_MODELS: Record<string, string> = {
+  anthropic: "claude-haiku-4-5",
+  openai: "gpt-5-mini",
+  google: "gemini-2.5-flash",
+  openrouter: "anthropic/claude-haiku-4.5",
+  "claude-code": "sonnet",
+  ollama: "",
+  "openai-compatible": "",
+};
+
+async function choose<Choice extends string>(
+  ask: Ask,
+  choices: readonly Choice[],
+): Promise<Choice | undefined> {
+  const answer = (await ask("A number or a name, or Enter for none:")).toLowerCase();
+  const choice = choices.find((name, index) => [name, String(index + 1)].includes(answer));
+
+  return choice || ["", "none"].includes(answer) ? choice : choose(ask, choices);
+}
+
+async function demand(ask: Ask, question: string, suggestion = ""): Promise<string> {
+  const answer = await ask(suggestion ? `${question} [${suggestion}]:` : `${question}:`);
+
+  return answer || suggestion || demand(ask, question);
+}
+
+function showMenu(screen: Screen, question: string, choices: readonly string[]): void {
+  const items = choices.map((name, index) => `  ${screen.color.dim(index + 1)} ${name}`);
+
+  screen.write(lines(`\n${screen.color.bold(question)}`, ...items));
+}
+
+/** Asks only for what the flags left open. */
+async function interview({ screen }: Session, ask: Ask, given: Choices): Promise<Choices> {
+  const choices = { ...given };
+  const providers = Object.keys(SUGGESTED_MODELS);
+
+  if (!choices.model && !choices.provider) {
+    showMenu(
+      screen,
+      "Whose model should investigate? With none, probes run alone, for free.",
+      providers,
+    );
+    choices.provider = await choose(ask, providers);
+  }
+
+  if (choices.provider) {
+    choices.model ??= await demand(ask, "Model", SUGGESTED_MODELS[choices.provider]);
+  }
+
+  if (choices.provider === "openai-compatible") {
+    choices.baseUrl ??= await demand(ask, "Base URL");
+  }
+
+  if (!choices.channel) {
+    showMenu(screen, "Where should reports go?", CHANNELS);
+    choices.channel = await choose(ask, CHANNELS);
+  }
+
+  if (choices.channel === "telegram") {
+    choices.recipients ??=
+      (await ask("Chat ids, with commas between, or Enter for later:")) || undefined;
+  }
+
+  screen.write(" ");
+
+  return choices;
+}
+
+function describeInit(result: InitResult, screen: Screen): string {
+  const { color } = screen;
+  const { created, kept, stacks, missingVariables, settingsToAdd } = result;
+
+  const nextSteps = [
+    ["watchd run example", "try one agent now"],
+    ["watchd doctor", "check the settings"],
+    ["watchd up", "check health every 5 minutes"],
+  ];
+
+  return paragraphs(
+    stacks.length > 0 && `Found ${stacks.join(", ")}.`,
+    lines(
+      ...created.map((file) => `${color.green("+")} ${file}`),
+      ...kept.map((file) => color.dim(`= ${file} is already there, and untouched`)),
+    ),
+    settingsToAdd && paragraphs("Add this to watchd.yaml:", settingsToAdd),
+    missingVariables.length > 0 &&
+      screen.wrap(
+        color.yellow(`Set ${missingVariables.join(" and ")} in .env or the environment.`),
+      ),
+    describeSuggestions(nextSteps, screen),
+  );
+}
+
+export function init(program: Command): void {
+  program
+    .command("init")
+    .description("set a project up; overwrites nothing")
+    .addOption(new Option("--channel <name>", "where reports go").choices(CHANNELS))
+    .option("--recipients <ids>", "Telegram chat ids, with commas between")
+    .option("-y, --yes", "ask nothing")
+    .action(
+      action(async (session, { yes, channel, recipients }: InitFlags) => {
+        const { provider, model, baseUrl } = session.options;
+        const given = { provider, model, baseUrl, channel, recipients };
+        const choices =
+          session.canAsk && !yes
+            ? await session.interview((ask) => interview(session, ask, given))
+            : given;
+
+        const { initProject } = await import("@watch/runtime");
+
+        session.print(initProject({ dir: session.dir, ...choices }), describeInit);
+      }),
+    );
+}

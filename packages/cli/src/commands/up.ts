@@ -1,0 +1,68 @@
+import type { Command } from "commander";
+import { action } from "../action.js";
+import type { Session } from "../session.js";
+import { Journal } from "../terminal/journal.js";
+import { describeStart } from "../views/journal.js";
+import { hasFailed } from "../views/labels.js";
+
+async function keepWatching(session: Session): Promise<void> {
+  const watch = await session.open();
+  const status = await watch.status();
+  const journal = new Journal(session, status.timezone);
+  let isDraining = false;
+
+  journal.follow(watch);
+
+  session.onStopSignal(() => {
+    journal.note(
+      isDraining
+        ? "Interrupting the runs."
+        : "Stopping once the runs finish. Again to interrupt them.",
+    );
+
+    // The session awaits the same closing, and reports its failure.
+    watch.close(isDraining ? { graceMs: 0 } : {}).catch(() => undefined);
+    isDraining = true;
+  });
+
+  const { stopped } = await watch.start();
+
+  journal.note(describeStart(status));
+  await stopped;
+
+  journal.note("Stopped.");
+  session.print({ stopped: true }, () => "");
+}
+
+/** Prints nothing when all is quiet, since cron mails whatever is printed. */
+async function runOnce(session: Session): Promise<void> {
+  const watch = await session.open();
+  const signal = session.interruption();
+  const { timezone, problems } = await watch.status();
+  const journal = new Journal(session, timezone);
+
+  journal.follow(watch);
+
+  for (const { message } of problems) {
+    journal.note(message);
+  }
+
+  const runs = await watch.runDue({ signal });
+
+  session.print(runs, (_, screen) =>
+    runs.length === 0 && screen.isTerminal ? "Nothing is due." : "",
+  );
+  session.failIf(runs.some(hasFailed) || problems.length > 0 || signal.aborted);
+}
+
+export function up(program: Command): void {
+  program
+    .command("up")
+    .description("run the agents on their schedules")
+    .option("--once", "run what is due, deliver and exit: for cron")
+    .action(
+      action((session, { once }: { once?: boolean }) =>
+        once ? runOnce(session) : keepWatching(session),
+      ),
+    );
+}

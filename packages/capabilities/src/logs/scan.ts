@@ -25,7 +25,7 @@ export interface Progress {
 
 /** Gathers what one call finds, file by file. */
 export class Scan {
-  readonly groups = new Groups();
+  readonly groups: Groups;
   readonly files: string[] = [];
   readonly gaps: Problem[] = [];
   readonly unreadable: Problem[] = [];
@@ -35,7 +35,9 @@ export class Scan {
     private readonly parser: LineParser,
     private readonly minimumLevel: Level,
     readonly context: CallContext,
-  ) {}
+  ) {
+    this.groups = new Groups(parser);
+  }
 
   /** Gives nothing for a file that cannot be read, and records why. */
   async inspect(file: ScopedPath): Promise<LogFile | undefined> {
@@ -52,16 +54,21 @@ export class Scan {
   async read(file: LogFile, span: Span, startTime?: number): Promise<Progress> {
     const count = this.#counterFor(file.path);
     const window = startTime === undefined ? undefined : entriesSince(startTime, count);
-    const joiner = new EntryJoiner(this.parser, window?.add ?? count, span.start > 0);
+    const joiner = new EntryJoiner(window?.add ?? count, span.start > 0);
     const progress: Progress = { offset: span.start, lines: span.linesBefore, hasFailed: false };
 
     try {
-      for await (const { text, endOffset, tail } of readBlocks(file, span)) {
+      for await (const { bytes, endOffset, tail } of readBlocks(file, span)) {
         this.context.signal.throwIfAborted();
 
-        const linesBefore = progress.lines ?? (await countLinesBefore(file, span.start));
+        let lineNumber = progress.lines ?? (await countLinesBefore(file, span.start));
 
-        progress.lines = feedLines(this.parser.clean(text), linesBefore, joiner);
+        this.parser.eachLine(bytes, (line, time, raw) => {
+          lineNumber += 1;
+          joiner.add(line, time, raw, lineNumber);
+        });
+
+        progress.lines = lineNumber;
         progress.offset = endOffset;
         progress.tail = tail;
       }
@@ -95,7 +102,7 @@ export class Scan {
     return (entry) => {
       this.entries += 1;
 
-      if (rankOf(entry.level) >= minimumRank) {
+      if (rankOf(entry.head.level) >= minimumRank) {
         count(entry);
       }
     };
@@ -117,18 +124,4 @@ export class Scan {
       this.unreadable.push({ path, reason: message });
     }
   }
-}
-
-/** Returns the number of the last line. */
-function feedLines(text: string, linesBefore: number, joiner: EntryJoiner): number {
-  let lineNumber = linesBefore;
-  let start = 0;
-
-  for (let end = text.indexOf("\n"); end >= 0; end = text.indexOf("\n", start)) {
-    lineNumber += 1;
-    joiner.add(text.slice(start, end), lineNumber);
-    start = end + 1;
-  }
-
-  return lineNumber;
 }

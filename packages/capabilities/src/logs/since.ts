@@ -1,6 +1,6 @@
 import { CapabilityError } from "../capability-error.js";
 import type { Entry } from "./parse/entry-joiner.js";
-import { TimeReader } from "./parse/timestamps.js";
+import { readTime } from "./parse/timestamps.js";
 
 const DURATION =
   /^(\d+(?:\.\d+)?) ?(?:(s)(?:ec(?:ond)?s?)?|(m)(?:in(?:ute)?s?)?|(h)(?:(?:ou)?rs?)?|(d)(?:ays?)?|(w)(?:eeks?)?)(?: ago)?$/;
@@ -16,7 +16,7 @@ export function startTimeOf(since: string | number, now: number): number {
 
   const time = unitMs
     ? now - Number(amount) * unitMs
-    : new TimeReader(now).fromValue(DATE_ONLY.test(text) ? `${text} 00:00` : text);
+    : readTime(DATE_ONLY.test(text) ? `${text} 00:00` : text, 0, now);
 
   if (time === undefined) {
     throw new CapabilityError(

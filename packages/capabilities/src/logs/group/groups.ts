@@ -1,15 +1,17 @@
 import { compareText } from "../../paths.js";
 import { type Level, rankOf } from "../levels.js";
 import type { Entry } from "../parse/entry-joiner.js";
-import { broaderKindOf, catchAllKindOf, type Kind, kindOf, tellingSourceOf } from "./kind.js";
-import { ShapeCache } from "./shape-cache.js";
+import type { Line } from "../parse/line.js";
+import type { LineParser } from "../parse/line-parser.js";
+import { broaderKindOf, catchAllKindOf, type Kind, kindOf, outlineOf } from "./kind.js";
+import { clip, sampleOf } from "./sample.js";
 
 /** For each level apart, so that a flood of chatter cannot crowd out an error. */
 const MAX_EXACT_GROUPS = 5000;
 const MAX_BROAD_GROUPS = 1000;
 
 const MAX_TEMPLATE_CHARS = 160;
-const MAX_SAMPLE_CHARS = 400;
+const MAX_REMEMBERED_CHARS = 2_000_000;
 
 interface Tally extends Kind {
   path: string;
@@ -31,25 +33,6 @@ export interface Group extends Kind {
   first_at?: string;
   last_at?: string;
   sample: string;
-}
-
-/** Also copies the text: a slice would keep its whole block of the file in memory. */
-function clip(text: string, maxChars: number): string {
-  const clipped = text.length > maxChars ? `${text.slice(0, maxChars - 1)}…` : text;
-
-  return Buffer.from(clipped).toString();
-}
-
-/** The start of the entry, and what it says or what caused it, however far down that is. */
-function sampleOf({ text, message, cause }: Entry): string {
-  const start = clip(text, MAX_SAMPLE_CHARS);
-  const point = cause || message;
-
-  if (text.length <= MAX_SAMPLE_CHARS || start.includes(point.slice(0, MAX_SAMPLE_CHARS / 4))) {
-    return start;
-  }
-
-  return `${clip(text, MAX_SAMPLE_CHARS * 0.6 - 1)}\n${clip(point, MAX_SAMPLE_CHARS * 0.4)}`;
 }
 
 function worstFirst(left: Tally, right: Tally): number {
@@ -77,18 +60,36 @@ export class Groups {
 
   readonly #byLevel = new Map<Level, Map<string, Tally>>();
 
+  constructor(private readonly parser: LineParser) {}
+
   /** Gives the function that takes each entry of one file, in order. */
   counterFor(path: string): (entry: Entry) => void {
-    const shapes = new ShapeCache<Tally>();
+    const byHead = new WeakMap<Line, Tally>();
+    const byOutline = new Map<string, Tally>();
+    let rememberedChars = 0;
+
+    const lookUp = (entry: Entry): Tally => {
+      const outline = outlineOf(entry);
+      const known = byOutline.get(outline);
+      const tally = known ?? this.#tallyFor(path, entry);
+
+      rememberedChars += known ? 0 : outline.length;
+      byOutline.set(outline, tally);
+
+      if (rememberedChars > MAX_REMEMBERED_CHARS) {
+        byOutline.clear();
+        rememberedChars = 0;
+      }
+
+      if (!entry.cause) {
+        byHead.set(entry.head, tally);
+      }
+
+      return tally;
+    };
 
     return (entry) => {
-      shapes
-        .reset(rankOf(entry.level))
-        .add(tellingSourceOf(entry))
-        .add(entry.message)
-        .add(entry.cause);
-
-      const tally = shapes.get() ?? shapes.set(this.#tallyFor(path, entry));
+      const tally = (entry.cause ? undefined : byHead.get(entry.head)) ?? lookUp(entry);
 
       tally.count += 1;
       tally.lastLine = entry.lineNumber;
@@ -107,7 +108,8 @@ export class Groups {
   }
 
   #tallyFor(path: string, entry: Entry): Tally {
-    const { level, lineNumber } = entry;
+    const { lineNumber } = entry;
+    const { level } = entry.head;
     const tallies = this.#byLevel.get(level) ?? new Map<string, Tally>();
     const hasRoom = ({ key }: Kind, limit: number): boolean =>
       tallies.size < limit || tallies.has(key + path);
@@ -133,7 +135,7 @@ export class Groups {
       lastLine: lineNumber,
       firstAt: Number.POSITIVE_INFINITY,
       lastAt: Number.NEGATIVE_INFINITY,
-      sample: sampleOf(entry),
+      sample: sampleOf(entry, this.parser),
     };
 
     this.#byLevel.set(level, tallies.set(kind.key + path, tally));

@@ -1,7 +1,9 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { type Level, rankOf } from "../levels.js";
 import type { Entry } from "../parse/entry-joiner.js";
-import { fixedWordsOf, templateOf } from "./template.js";
+import type { Line } from "../parse/line.js";
+import { CAUSED_BY } from "../parse/roles.js";
+import { fixedWordsOf, templateOf, withoutNumbers } from "./template.js";
 
 const KEY_CHARS = 10;
 const OPENING_WORDS = 3;
@@ -13,26 +15,30 @@ export interface Kind {
 }
 
 function keyOf(level: Level, words: string[]): string {
-  const hash = createHash("sha256").update([level, ...words].join("\n"));
-
-  return hash.digest("hex").slice(0, KEY_CHARS);
+  return hash("sha256", [level, ...words].join("\n")).slice(0, KEY_CHARS);
 }
 
 /** One error from two programs is two problems. Routine lines are better counted together. */
-export function tellingSourceOf({ level, source }: Entry): string {
-  return rankOf(level) >= rankOf("error") ? source : "";
+function tellingSourceOf({ level, source }: Line): string {
+  return rankOf(level) >= rankOf("error") ? source.replace(/^.*(?:\/|\.(?=[A-Z]))/, "") : "";
 }
 
-export function kindOf(entry: Entry): Kind {
-  const withoutPackage = tellingSourceOf(entry).replace(/^.*(?:\/|\.(?=[A-Z]))/, "");
-  const source = withoutPackage.replace(/\d+/g, "");
-  const message = templateOf(entry.message);
-  const cause = entry.message.includes(entry.cause) ? "" : templateOf(entry.cause);
-  const said = message.startsWith("Traceback") && cause ? [cause] : [message, cause];
+/** Quick to work out, and equal only for entries of one kind. */
+export function outlineOf({ head, cause }: Entry): string {
+  const said = withoutNumbers(`${head.message}\n${cause?.message ?? ""}`);
+
+  return `${head.level}\n${head.source}\n${said}`;
+}
+
+export function kindOf({ head, cause }: Entry): Kind {
+  const source = tellingSourceOf(head);
+  const message = head.role === "traceback" && cause ? "" : templateOf(head.message);
+  const reason = cause ? templateOf(cause.message.replace(CAUSED_BY, "")) : "";
+  const said = message.includes(reason) ? [message] : [message, reason].filter(Boolean);
 
   return {
-    key: keyOf(entry.level, [source, ...said].map(fixedWordsOf).filter(Boolean)),
-    template: (source && `${source}: `) + said.filter(Boolean).join(" | "),
+    key: keyOf(head.level, [source, ...said].map(fixedWordsOf).filter(Boolean)),
+    template: (source && `${source}: `) + said.join(" | "),
   };
 }
 

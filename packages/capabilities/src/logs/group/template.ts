@@ -4,7 +4,6 @@ import { MONTH, WEEKDAY } from "../parse/timestamps.js";
 // A template depends on its message alone, never on the messages around it. That is what keeps a
 // group's key the same from run to run. While the rules work, "0" stands for a variable part.
 
-export const MAX_MESSAGE_CHARS = 2000;
 const MAX_WORDS = 48;
 
 const PERSON = "(?:user|username|account|customer|client|tenant|member|recipient|login)";
@@ -57,6 +56,7 @@ const VARIABLES: [pattern: RegExp, replacement: string][] = [
   [/(?<=[=:] {0,2})(?:true|false|null|nil|none)\b/gi, "0"],
 ];
 
+const NUMBER = /(?<![A-Za-z\d])[A-Za-z]*\d[A-Za-z\d]*(?![A-Za-z\d])(?<!Error|Exception)/g;
 const WORD = /[\w$~%+À-ɏ]+(?:(?:-+|[./\\])[\w$~%+À-ɏ]+)*/g;
 const CLASS_NAME =
   /(?<=[.\\])[A-Z][a-z]+[A-Z][A-Za-z]+$|(?<![A-Za-z\d])[A-Z][A-Za-z\d]*(?:Error|Exception)$/;
@@ -93,16 +93,13 @@ function withoutTrailer(message: string): string {
 }
 
 /** Replaces each run of letters and digits that has a digit, unless it names an error class. */
-function withoutNumbers(message: string): string {
-  return message.replace(/[A-Za-z\d]+/g, (run) =>
-    /\d/.test(run) && !/(?:Error|Exception)$/.test(run) ? "0" : run,
-  );
+export function withoutNumbers(message: string): string {
+  return message.replace(NUMBER, "0");
 }
 
 /** The message with `<*>` for each variable part. */
 export function templateOf(message: string): string {
-  const visible = message.slice(0, MAX_MESSAGE_CHARS).replaceAll(MASKED, "0");
-  let text = withoutTrailer(withoutNumbers(visible));
+  let text = withoutTrailer(withoutNumbers(message.replaceAll(MASKED, "0")));
 
   for (const [pattern, replacement] of VARIABLES) {
     text = text.replace(pattern, replacement);
@@ -121,7 +118,7 @@ export function templateOf(message: string): string {
  * and goes with optional values, and so is a plural after a count.
  */
 export function fixedWordsOf(template: string): string {
-  const words = template.replace(/(?<=<\*> [a-z]{2,20})s\b/g, "").match(/[\p{L}\d_]+/gu) ?? [];
+  const words = template.replace(/(<\*> [a-z]{2,})s\b/g, "$1").match(/[\p{L}\d_]+/gu) ?? [];
 
   return words.slice(0, MAX_WORDS).join(" ");
 }

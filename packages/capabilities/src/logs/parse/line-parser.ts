@@ -1,16 +1,47 @@
 import type { Mask } from "../../secrets/mask.js";
+import { KEY_MARKER_CLUE } from "../../secrets/private-keys.js";
+import { eachMatch } from "../../secrets/rule.js";
 import type { Line } from "./line.js";
-import { fieldsOf, parseRecord } from "./record-line.js";
-import { parseTextLine } from "./text-line.js";
-import { TimeReader } from "./timestamps.js";
+import { parseLine } from "./parse-line.js";
+import { ShapeScanner } from "./shape-scanner.js";
+import { TimeReader } from "./time-reader.js";
+
+const MAX_REMEMBERED_BYTES = 4_000_000;
+const BYTES_PER_SHAPE = 300;
+const ESCAPE = 0x1b;
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: these are the characters to remove.
-const INVISIBLE = /\x1b\[[\d;?]*[A-Za-z]|\r(?=\n)|[\0\uFEFF]+/g;
-const STARTS_OF_INVISIBLE = ["\x1b", "\r", "\0", "\uFEFF"];
+const COLOUR_CODE = /\x1b\[[\d;?]*[A-Za-z]/g;
+const INVISIBLE = new RegExp(String.raw`${COLOUR_CODE.source}|\r(?=\n|$)|[\0\uFEFF]+`, "g");
 
-/** Finds the time, level and message of a line in any format. */
+/** Each match ends in a number that decides a level: a status, a priority or a count of faults. */
+const TELLING_NUMBER =
+  /^<\d|^[IWEF]\d|" \d|Completed \d|(?:level|lvl|severity|status|PRIORITY)"?[:=] ?"?\d|\d(?= (?:err|exc|fa[it]|warn|den|ref|timed|dead|panic))/gi;
+
+/** A line's bytes, one to a character, neither decoded nor masked. */
+export type RawText = string;
+
+type LineVisitor = (line: Line, time: number | undefined, raw: RawText) => void;
+
+interface Shape {
+  check: number;
+  /** Absent when the shape is incomplete without its telling numbers. */
+  line: Line | undefined;
+  tellingOrdinals: number[];
+  /** The stamp starts this far from the start of that number. */
+  stampOrdinal: number;
+  stampShift: number;
+}
+
+/**
+ * Parses lines of any format. Most lines repeat an earlier one but for its numbers, so only the
+ * first of each shape is masked and parsed. The others share its result and give only their time.
+ */
 export class LineParser {
+  readonly #scanner = new ShapeScanner();
+  readonly #shapes = new Map<number, Shape>();
   readonly #times: TimeReader;
+  #rememberedBytes = 0;
 
   constructor(
     private readonly mask: Mask,
@@ -19,45 +50,133 @@ export class LineParser {
     this.#times = new TimeReader(now);
   }
 
-  /** Colour codes go first, since one inside a secret would hide it from the mask. */
-  clean(text: string): string {
-    const hasInvisible = STARTS_OF_INVISIBLE.some((start) => text.includes(start));
-
-    return this.mask.apply(hasInvisible ? text.replace(INVISIBLE, "") : text);
+  /** Decoded and masked. */
+  textOf(raw: RawText): string {
+    return this.#clean(decode(raw));
   }
 
-  /** Takes a line that has been through `clean`. */
-  parse(text: string): Line {
-    const record = this.#parseRecord(text);
+  parse(raw: RawText): Line {
+    return parseLine(decode(raw), this.#clean);
+  }
 
-    if (record) {
-      return record;
+  eachLine(block: Buffer, visit: LineVisitor): void {
+    const bytes = this.#prepare(block);
+    const text = bytes.toString("latin1");
+
+    for (let start = 0; start < bytes.length; ) {
+      const end = this.#scanner.scan(bytes, start);
+      const raw = text.slice(start, end);
+      const shape = this.#shapeOf(bytes, raw, start);
+
+      if (shape?.line) {
+        visit(shape.line, this.#timeIn(text, shape), raw);
+      } else {
+        const line = this.#learn(raw, start);
+
+        visit(line, line.stamp === undefined ? undefined : this.#times.read(line.stamp), raw);
+      }
+
+      start = end + 1;
+    }
+  }
+
+  /** Colour codes go first, since one inside a secret would hide it from the mask. */
+  readonly #clean = (text: string): string => this.mask.apply(text.replace(INVISIBLE, ""));
+
+  /** A private key spans lines, and a colour code's digits run into the word that follows. */
+  #prepare(block: Buffer): Buffer {
+    if (block.includes(KEY_MARKER_CLUE)) {
+      return Buffer.from(this.#clean(block.toString()));
     }
 
-    const line = parseTextLine(text, this.#times);
-    const wrapped =
-      line.header === "text" && line.level === undefined && this.#parseRecord(line.message);
-
-    return wrapped ? { ...wrapped, time: wrapped.time ?? line.time } : line;
+    return block.includes(ESCAPE)
+      ? Buffer.from(block.toString("latin1").replace(COLOUR_CODE, ""), "latin1")
+      : block;
   }
 
-  #parseRecord(text: string): Line | undefined {
-    const fields = fieldsOf(text);
+  #shapeOf(bytes: Buffer, raw: RawText, start: number): Shape | undefined {
+    const shape = this.#recall();
 
-    if (!fields) {
+    if (shape?.line) {
+      return shape;
+    }
+
+    const tellingOrdinals = shape?.tellingOrdinals ?? this.#findTellingNumbers(raw, start);
+
+    if (tellingOrdinals.length === 0) {
       return undefined;
     }
 
-    // Docker wraps each line of a container's output.
-    if (typeof fields.log === "string" && fields.stream) {
-      const inner = this.parse(this.clean(fields.log.trimEnd()));
-
-      return { ...inner, time: inner.time ?? this.#times.fromValue(fields.time) };
+    if (!shape) {
+      this.#remember({ line: undefined, tellingOrdinals, stampOrdinal: -1, stampShift: 0 }, 0);
     }
 
-    const line = parseRecord(fields, text, this.#times);
+    for (const ordinal of tellingOrdinals) {
+      this.#scanner.include(bytes, ordinal);
+    }
 
-    // Decoding an escape can bring out a secret.
-    return text.includes("\\") ? { ...line, message: this.clean(line.message) } : line;
+    return this.#recall();
   }
+
+  #findTellingNumbers(raw: RawText, start: number): number[] {
+    const ordinals: number[] = [];
+
+    eachMatch(TELLING_NUMBER, raw, ({ 0: whole, index }) => {
+      ordinals.push(this.#scanner.ordinalAt(start + index + whole.length - 1));
+    });
+
+    return ordinals.filter((ordinal) => ordinal >= 0);
+  }
+
+  #timeIn(text: string, { line, stampOrdinal, stampShift }: Shape): number | undefined {
+    if (line?.stamp === undefined) {
+      return undefined;
+    }
+
+    const index = (this.#scanner.starts[stampOrdinal] ?? 0) + stampShift;
+
+    return this.#times.read(text, index, line.stamp.length);
+  }
+
+  #learn(raw: RawText, start: number): Line {
+    const line = this.parse(raw);
+    const { stamp, header } = line;
+
+    const stampAt = stamp === undefined ? -1 : raw.indexOf(stamp);
+    const stampOrdinal = stampAt < 0 ? -1 : this.#scanner.ordinalAt(start + stampAt);
+    const stampShift = start + stampAt - (this.#scanner.starts[stampOrdinal] ?? 0);
+
+    // Where two fields hold the same time, there is no telling which of them is the line's own.
+    const isStampPlaced =
+      stamp === undefined ||
+      (stampOrdinal >= 0 && (header !== "record" || raw.lastIndexOf(stamp) === stampAt));
+
+    // An escaped colour code runs into the next word, and would hide that from the shape.
+    if (isStampPlaced && !raw.includes("\\u001")) {
+      this.#remember({ line, tellingOrdinals: [], stampOrdinal, stampShift }, raw.length);
+    }
+
+    return line;
+  }
+
+  #recall(): Shape | undefined {
+    const shape = this.#shapes.get(this.#scanner.slot >> 2);
+
+    return shape?.check === this.#scanner.check ? shape : undefined;
+  }
+
+  #remember(shape: Omit<Shape, "check">, lineBytes: number): void {
+    this.#rememberedBytes += lineBytes + BYTES_PER_SHAPE;
+
+    if (this.#rememberedBytes > MAX_REMEMBERED_BYTES) {
+      this.#shapes.clear();
+      this.#rememberedBytes = 0;
+    }
+
+    this.#shapes.set(this.#scanner.slot >> 2, { check: this.#scanner.check, ...shape });
+  }
+}
+
+function decode(raw: RawText): string {
+  return Buffer.from(raw, "latin1").toString();
 }

@@ -5,8 +5,7 @@ import {
   levelOfHttpStatus,
   levelOfSyslogSeverity,
 } from "../levels.js";
-import type { Line } from "./line.js";
-import type { TimeReader } from "./timestamps.js";
+import type { ParsedLine } from "./line.js";
 
 export type Fields = Record<string, unknown>;
 
@@ -102,7 +101,7 @@ function describeError(error: unknown): string {
   return (lines[0]?.startsWith("Traceback") ? lines.at(-1) : lines[0]) ?? "";
 }
 
-export function parseRecord(fields: Fields, text: string, times: TimeReader): Line {
+export function parseRecord(fields: Fields, text: string): ParsedLine {
   const context = isFields(fields.context) ? fields.context : undefined;
   const attached = firstOf(fields, ERROR_FIELDS) ?? (context && firstOf(context, ERROR_FIELDS));
   const error = attached ? describeError(attached) : "";
@@ -112,12 +111,14 @@ export function parseRecord(fields: Fields, text: string, times: TimeReader): Li
   const stated = levelOf(
     firstOf(fields, LEVEL_FIELDS) ?? (isFields(fields.log) ? fields.log.level : undefined),
   );
+  const time = firstOf(fields, TIME_FIELDS);
   const status = Number(fields.status);
 
   return {
     header: "record",
-    time: times.fromValue(firstOf(fields, TIME_FIELDS)),
-    level: stated ?? (status ? levelOfHttpStatus(status) : inferLevel(error ? "error" : message)),
+    stamp: typeof time === "number" || typeof time === "string" ? String(time) : undefined,
+    statedLevel:
+      stated ?? (status ? levelOfHttpStatus(status) : inferLevel(error ? "error" : message)),
     source: textOf(firstOf(fields, SOURCE_FIELDS)),
     message: message || text,
   };

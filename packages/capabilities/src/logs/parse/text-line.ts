@@ -1,7 +1,7 @@
 import { STATUS_CODES } from "node:http";
 import { type Level, levelNamed, levelOfHttpStatus, levelOfSyslogSeverity } from "../levels.js";
-import type { Line } from "./line.js";
-import { TIMESTAMP, type TimeReader } from "./timestamps.js";
+import type { ParsedLine } from "./line.js";
+import { TIMESTAMP } from "./timestamps.js";
 
 // A header is a row of columns before the prose begins: a time, a host, a level, a logger and
 // the like. These patterns describe kinds of column, so they fit formats that nobody listed.
@@ -11,18 +11,20 @@ const NOT_PROSE = String.raw`(?![A-Za-z]*[a-z][:,]? )[^\s"]{1,80}`;
 const COMMON_LEVEL = "trace|debug|info|notice|warn|warning|error|err|crit|critical|fatal|panic";
 const LOUD_LEVEL = `${COMMON_LEVEL.toUpperCase()}|SEVERE|FAILURE|ALERT|EMERG|EMERGENCY|FINE|FINER|FINEST|VERBOSE|DBG|INF|WRN|FTL`;
 
-const LEADING_STAMP = new RegExp(String.raw`^\[?${TIMESTAMP}\]?`);
+const LEADING_STAMP = new RegExp(String.raw`^\[?(${TIMESTAMP})\]?`);
 const LATER_STAMP = new RegExp(
   String.raw`^ {0,8}(?:<\d{1,3}>(?:1 )?|[\w.-]{1,60} +\| +|(?:${COMMON_LEVEL}):? +)?` +
-    String.raw`(?:${NOT_PROSE} +){0,5}?(?:[A-Z]{0,8}\[)?${TIMESTAMP}\]?`,
+    String.raw`(?:${NOT_PROSE} +){0,5}?(?:[A-Z]{0,8}\[)?(${TIMESTAMP})\]?`,
 );
 const EPOCH_STAMP = /^(?:\d+ (?:\S+ ){1,4}?|[A-Z-]+ |\[)?(1\d{9}(?:\d{3}|\.\d+)?)\]?(?=[ |:,])/;
 const CLOCK_ONLY = /^\[?\d\d:\d\d:\d\d(?:[.,]\d+)?\]?/;
 const HAS_CLOCK = /\d[:.]\d\d[:.]\d|\d:\d\d/;
 
 const REQUEST = /^\S+ \S+ \S+ (?:\S+ )?\[([^\]]{20,32})\] "([A-Z]*)[^"]*" (\d{3}) /;
+/** Reads as a level, but is JavaScript's exception class, and may belong to the entry above. */
+const PLAIN_EXCEPTION = "Error: ";
 const PRIORITY = /^<(\d{1,3})>/;
-const RAILS_RESPONSE = /^Completed (\d{3}) /;
+const RAILS_FAILURE = /^Completed 5\d\d [A-Z]/;
 
 const BSD_DATE = /^[A-Z][a-z]{2} +\d\d?$/;
 const BSD_PROGRAM = / \S+ ([^\s:[]{1,100}(?: [\w.]+){0,3}?)(?:\[\d+\](?: \([^)]*\))?)?:(?: |$)/y;
@@ -38,9 +40,9 @@ const LEVEL_COLUMNS = [
   String.raw`(?:\d+ +\d+ )([VDIWEF]) |([VDIWEF])/(?=[\w.]+ *[(:])`,
 ].map((column) => new RegExp(String.raw`[\s|,:-]*(?:${column})`, "y"));
 
-const COLUMN = String.raw`(?:${BRACKETED}|(?![A-Za-z]*[a-z][\s|])[^\s|[]{1,80})[\s|:]+`;
+const COLUMN = String.raw`(?:${BRACKETED}|(?![A-Za-z]*[a-z][\s|])[^\s|:[]{1,80})[\s|:]+`;
 const LATER_LEVEL = new RegExp(
-  String.raw`[\s|]*(?:${COLUMN}){0,5}?(?:([A-Za-z]+)[\s|]+(?:${COLUMN})??)??` +
+  String.raw`[\s|]*(?:${COLUMN}){0,6}?(?:([A-Za-z]+)[\s|]+(?:${COLUMN})??)??` +
     String.raw`(?:(${LOUD_LEVEL}|LOG(?=:))(?![\w=.-])|\[(${LOUD_LEVEL}|${COMMON_LEVEL}|Warning|Note) *\])`,
   "y",
 );
@@ -51,11 +53,12 @@ const LEVEL_BEFORE_STAMP = new RegExp(
 /** Captures a bracketed name or a logger's name, where the column is one. */
 const TRAILING_COLUMN = new RegExp(
   String.raw`[\s|:,-]*(?:\[([A-Za-z][A-Za-z_.-]*)\]|${BRACKETED}|\d[\d#]*(?=:| ?\|| +--)|` +
-    String.raw`([A-Za-z][\w$]*(?:(?:\.[\w$]+)+(?= *:| \[)|[\w$.]*(?= ?\|| +- )))(?<!Error|Exception))`,
+    String.raw`([A-Za-z][\w$]*(?:\.[\w$]+)+(?= *:| \[)|[A-Za-z][\w$.]*(?= ?\|| +- ))(?<!Error|Exception))`,
   "y",
 );
 const SEPARATORS = /[\s|:,-]*/y;
 const MAX_TRAILING_COLUMNS = 8;
+const MAX_HEADER_CHARS = 400;
 
 function matchAt(pattern: RegExp, text: string, index: number): RegExpExecArray | null {
   pattern.lastIndex = index;
@@ -64,25 +67,25 @@ function matchAt(pattern: RegExp, text: string, index: number): RegExpExecArray 
 }
 
 /** Each `read` step takes its columns into `line`, and returns the index after them. */
-function readStamp(text: string, line: Line, times: TimeReader): number {
+function readStamp(text: string, line: ParsedLine): number {
   const leading = LEADING_STAMP.exec(text);
   const stamp = leading ?? (HAS_CLOCK.test(text) ? LATER_STAMP.exec(text) : null);
 
   if (!stamp) {
     const rough = EPOCH_STAMP.exec(text) ?? CLOCK_ONLY.exec(text);
 
-    line.time = times.fromValue(rough?.[1]);
+    line.stamp = rough?.[1];
 
     return rough?.[0].length ?? 0;
   }
 
-  line.time = times.fromMatch(stamp);
+  line.stamp = stamp[1];
 
-  const date = stamp[1] ?? "";
+  const date = stamp[2] ?? "";
   const end = stamp[0].length;
 
   if (!leading || date.length === "E0115".length) {
-    line.level = levelBeforeStamp(stamp[0]);
+    line.statedLevel = levelBeforeStamp(stamp[0]);
   }
 
   const program =
@@ -120,11 +123,11 @@ function matchLevel(text: string, index: number): { level: Level; end: number } 
   return undefined;
 }
 
-function readLevel(text: string, line: Line, index: number): number {
+function readLevel(text: string, line: ParsedLine, index: number): number {
   const next = matchLevel(text, index);
 
   if (next) {
-    line.level = next.level;
+    line.statedLevel = next.level;
 
     return next.end;
   }
@@ -135,13 +138,13 @@ function readLevel(text: string, line: Line, index: number): number {
     return index;
   }
 
-  line.level = levelNamed(later[2] ?? later[3] ?? "");
+  line.statedLevel = levelNamed(later[2] ?? later[3] ?? "");
   line.source ||= later[1] ?? "";
 
   return LATER_LEVEL.lastIndex;
 }
 
-function readTrailingColumns(text: string, line: Line, start: number): number {
+function readTrailingColumns(text: string, line: ParsedLine, start: number): number {
   let index = start;
   let tag = "";
 
@@ -165,7 +168,7 @@ function readTrailingColumns(text: string, line: Line, start: number): number {
 }
 
 /** A line of a web server's access log. Its status is its level. */
-function parseRequest(text: string, times: TimeReader): Line | undefined {
+function parseRequest(text: string): ParsedLine | undefined {
   const request = REQUEST.exec(text);
 
   if (!request) {
@@ -176,36 +179,37 @@ function parseRequest(text: string, times: TimeReader): Line | undefined {
 
   return {
     header: "record",
-    time: times.fromValue(request[1]),
-    level: levelOfHttpStatus(status),
+    stamp: request[1],
+    statedLevel: levelOfHttpStatus(status),
     source: "",
     message: `${request[2]} request: ${STATUS_CODES[status] ?? "other status"}`,
   };
 }
 
-export function parseTextLine(text: string, times: TimeReader): Line {
-  const request = parseRequest(text, times);
+export function bareLine(message: string): ParsedLine {
+  return { header: "none", stamp: undefined, statedLevel: undefined, source: "", message };
+}
+
+export function parseTextLine(text: string): ParsedLine {
+  const request = parseRequest(text);
 
   if (request) {
     return request;
   }
 
-  const line: Line = {
-    header: "none",
-    time: undefined,
-    level: undefined,
-    source: "",
-    message: text,
-  };
-  const headerEnd = readLevel(text, line, readStamp(text, line, times));
+  const line = bareLine(text);
+  const start = text.slice(0, MAX_HEADER_CHARS);
+  const stampEnd = readStamp(start, line);
+  const isCrash = text.startsWith(PLAIN_EXCEPTION, stampEnd);
+  const headerEnd = isCrash ? stampEnd : readLevel(start, line, stampEnd);
 
   if (headerEnd > 0) {
     line.header = "text";
-    line.message = text.slice(readTrailingColumns(text, line, headerEnd));
+    line.message = text.slice(readTrailingColumns(start, line, headerEnd));
   }
 
-  if (line.message.startsWith("Completed 5") && RAILS_RESPONSE.test(line.message)) {
-    line.level = "error";
+  if (RAILS_FAILURE.test(line.message)) {
+    line.statedLevel = "error";
   }
 
   return line;

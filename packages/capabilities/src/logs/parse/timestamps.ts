@@ -20,7 +20,9 @@ const AFTER_CLOCK = String.raw`(?: [AP]M\b)?(?:${ZONE})?(?: (?:19|20)\d\d(?=\]))
 /** Captures the date, hour, minute, second, fraction and whatever qualifies the clock. */
 export const TIMESTAMP = `(?:${WEEKDAY},? )?(${DATE})(?:[T_:-]|,? +)${CLOCK_AHEAD}${CLOCK}(${AFTER_CLOCK})`;
 
-const WHOLE_TIMESTAMP = new RegExp(`^${TIMESTAMP}`);
+const WRITTEN_TIME = new RegExp(TIMESTAMP, "y");
+const EPOCH_TIME = /\d{10,19}(?:\.\d+)?/y;
+const EPOCH_UNITS_MS = [1000, 1, 1e-3, 1e-6];
 
 type Day = [year: number, month: number, day: number];
 
@@ -63,6 +65,7 @@ function offsetMinutesOf(qualifiers: string): number | undefined {
   return /Z$|UTC|GMT/.test(qualifiers) ? 0 : undefined;
 }
 
+/** An ambiguous date is its latest reading up to now. */
 function startOfHour(date: string, clockHour: number, qualifiers: string, now: number): number {
   const half = / ([AP])M/.exec(qualifiers)?.[1];
   const hour = half ? (clockHour % 12) + (half === "P" ? 12 : 0) : clockHour;
@@ -84,50 +87,29 @@ function startOfHour(date: string, clockHour: number, qualifiers: string, now: n
   return times.findLast((time) => time <= now + DAY_MS) ?? times[0] ?? Number.NaN;
 }
 
-/** Turns timestamps into epoch milliseconds. An ambiguous one is its latest reading up to now. */
-export class TimeReader {
-  /** Neighbouring lines share their hour, so the calendar is consulted once for them all. */
-  #last = { date: "", hour: "", qualifiers: "", startsAt: Number.NaN };
+function readEpoch(text: string, index: number): number | undefined {
+  EPOCH_TIME.lastIndex = index;
 
-  constructor(private readonly now: number) {}
+  const epoch = Number(EPOCH_TIME.exec(text)?.[0]);
+  const unitMs = EPOCH_UNITS_MS.find((unit) => epoch * unit >= 1e12 && epoch * unit < 1e13);
 
-  /** Reads a match whose first six groups are those of `TIMESTAMP`. */
-  fromMatch(match: RegExpExecArray): number | undefined {
-    const date = match[1] ?? "";
-    const hour = match[2] ?? "";
-    const qualifiers = match[6] ?? "";
-    const last = this.#last;
+  return unitMs && Math.round(epoch * unitMs);
+}
 
-    if (date !== last.date || hour !== last.hour || qualifiers !== last.qualifiers) {
-      const startsAt = startOfHour(date, Number(hour), qualifiers, this.now);
+/** Reads a written time, or an epoch time in any unit from seconds to nanoseconds. */
+export function readTime(text: string, index: number, now: number): number | undefined {
+  WRITTEN_TIME.lastIndex = index;
 
-      this.#last = { date, hour, qualifiers, startsAt };
-    }
+  const match = WRITTEN_TIME.exec(text);
 
-    const seconds = Number(match[3]) * 60 + Number(match[4] ?? 0);
-    const fraction = match[5] ?? "0";
-    const milliseconds = Math.floor((Number(fraction) * 1000) / 10 ** fraction.length);
-    const time = this.#last.startsAt + seconds * 1000 + milliseconds;
-
-    return Number.isNaN(time) ? undefined : time;
+  if (!match) {
+    return readEpoch(text, index);
   }
 
-  /** Reads a written time, or an epoch time in any unit from seconds to nanoseconds. */
-  fromValue(value: unknown): number | undefined {
-    const match = typeof value === "string" && WHOLE_TIMESTAMP.exec(value);
+  const [, date = "", hour, minute, second = 0, fraction = "", qualifiers = ""] = match;
+  const seconds = Number(minute) * 60 + Number(second);
+  const milliseconds = Number(fraction.padEnd(3, "0").slice(0, 3));
+  const time = startOfHour(date, Number(hour), qualifiers, now) + seconds * 1000 + milliseconds;
 
-    if (match) {
-      return this.fromMatch(match);
-    }
-
-    const epoch = typeof value === "string" || typeof value === "number" ? Number(value) : 0;
-
-    for (const unitMs of [1000, 1, 1e-3, 1e-6]) {
-      if (epoch * unitMs >= 1e12 && epoch * unitMs < 1e13) {
-        return Math.round(epoch * unitMs);
-      }
-    }
-
-    return undefined;
-  }
+  return Number.isNaN(time) ? undefined : time;
 }

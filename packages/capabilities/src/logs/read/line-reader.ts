@@ -50,9 +50,9 @@ function withoutLeadingNuls(chunk: Buffer): Buffer {
   return start < 0 ? NOTHING : chunk.subarray(start);
 }
 
-/** Whole lines of text, and where in the file they end. */
+/** Whole lines, each with its line break, and where in the file they end. */
 export interface Block {
-  text: string;
+  bytes: Buffer;
   endOffset: number;
   /** The bytes just before `endOffset`. */
   tail: Buffer;
@@ -70,9 +70,9 @@ export async function* readBlocks(file: LogFile, span: Span): AsyncGenerator<Blo
       const lines = chunk.subarray(0, linesEnd);
       const wasCut = unfinished.length >= MAX_LINE_BYTES;
       const kept = wasCut ? lines.subarray(lines.indexOf(NEWLINE)) : lines;
-      const text = Buffer.concat([unfinished, kept]).toString();
+      const bytes = Buffer.concat([unfinished, kept]);
 
-      yield { text, endOffset: offset + linesEnd, tail: lastBytes(recent, lines) };
+      yield { bytes, endOffset: offset + linesEnd, tail: lastBytes(recent, lines) };
       unfinished = NOTHING;
     }
 
@@ -85,6 +85,10 @@ export async function* readBlocks(file: LogFile, span: Span): AsyncGenerator<Blo
   }
 
   if (unfinished.length > 0 && span.takesUnfinishedLine) {
-    yield { text: `${unfinished}\n`, endOffset: offset, tail: recent };
+    yield {
+      bytes: Buffer.concat([unfinished, Buffer.of(NEWLINE)]),
+      endOffset: offset,
+      tail: recent,
+    };
   }
 }

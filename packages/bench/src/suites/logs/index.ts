@@ -1,0 +1,121 @@
+import { execFile } from "node:child_process";
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { basename, dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
+import type { Figure } from "../../suite.js";
+import { median } from "../../timing.js";
+import { callLogs } from "./call-logs.js";
+import type { Measurement } from "./contender.js";
+import { allDistinct, BURIED_ERROR, jsonLines, laravel, writeLog } from "./generate.js";
+import { hasLuaSandbox, luaFilterMs } from "./luasandbox.js";
+
+const MB = 1_000_000;
+const ROUNDS = 3;
+const MAX_RSS_MB = 200;
+const CONTENDER = fileURLToPath(new URL("./contender.js", import.meta.url));
+
+async function measure(contender: "logs" | "readline", ...args: string[]): Promise<Measurement> {
+  const { stdout } = await promisify(execFile)(process.execPath, [CONTENDER, contender, ...args]);
+
+  return JSON.parse(stdout);
+}
+
+/** Takes turns, so that a busy machine slows both alike. */
+async function race(ours: () => Promise<Measurement>, peerMs: () => Promise<number>) {
+  const rounds: { ms: number; peerMs: number }[] = [];
+
+  for (let round = 0; round < ROUNDS; round += 1) {
+    rounds.push({ ms: (await ours()).ms, peerMs: await peerMs() });
+  }
+
+  const ms = median(rounds.map((round) => round.ms));
+  const theirs = median(rounds.map((round) => round.peerMs));
+  const ratio = ms / theirs;
+
+  return {
+    ratio,
+    text: `${ms.toFixed(0)} ms against ${theirs.toFixed(0)} ms, ${ratio.toFixed(1)} times`,
+  };
+}
+
+async function againstReadline(format: string, path: string): Promise<Figure> {
+  const { ratio, text } = await race(
+    () => measure("logs", path),
+    async () => (await measure("readline", path)).ms,
+  );
+
+  return {
+    name: `group 100 MB of ${format}, against a bare readline pass`,
+    measured: text,
+    target: { text: "at most 4 times", met: ratio <= 4 },
+  };
+}
+
+async function againstLuaSandbox(path: string): Promise<Figure> {
+  const name = "the errors in 100 MB, against a Lua filter for that one format in php-luasandbox";
+
+  if (!(await hasLuaSandbox())) {
+    return { name, measured: "skipped: php-luasandbox is not installed" };
+  }
+
+  const { text } = await race(
+    () => measure("logs", path, "error"),
+    () => luaFilterMs(path),
+  );
+
+  return { name, measured: text };
+}
+
+function memoryFigure(input: string, measurement: Measurement, limitMb = MAX_RSS_MB): Figure {
+  const { ms, peakRssMb, longestStallMs } = measurement;
+
+  return {
+    name: `peak RSS on ${input}`,
+    measured: `${peakRssMb.toFixed(0)} MB, in ${ms.toFixed(0)} ms; longest event-loop stall ${longestStallMs.toFixed(0)} ms`,
+    target: { text: `under ${limitMb.toFixed(0)} MB`, met: peakRssMb < limitMb },
+  };
+}
+
+/** A token is at least a byte, so the answer's bytes bound its tokens under any tokenizer. */
+async function answerSize(path: string): Promise<Figure> {
+  const answer = JSON.stringify(await callLogs(dirname(path), basename(path)));
+  const bytes = Buffer.byteLength(answer);
+  const isFound = answer.includes(BURIED_ERROR);
+
+  return {
+    name: "default answer on 50 MB with one buried deadlock",
+    measured: `${bytes} bytes, deadlock ${isFound ? "shown" : "not shown"}`,
+    target: { text: "shown, under 8,000 tokens", met: isFound && bytes < 8000 },
+  };
+}
+
+export default async function* logsSuite(): AsyncIterable<Figure> {
+  const dir = await mkdtemp(join(tmpdir(), "watch-bench-"));
+  const path = join(dir, "app.log");
+
+  try {
+    await writeLog(path, laravel, 50 * MB);
+    yield await answerSize(path);
+
+    await writeLog(path, jsonLines, 100 * MB);
+    yield await againstReadline("JSON lines", path);
+
+    await writeLog(path, laravel, 100 * MB);
+    yield await againstReadline("Laravel text", path);
+    yield await againstLuaSandbox(path);
+
+    const at100Mb = await measure("logs", path);
+    yield memoryFigure("100 MB", at100Mb);
+
+    // The collector's timing moves the peak a little from run to run.
+    await writeLog(path, laravel, 1000 * MB);
+    yield memoryFigure("1 GB", await measure("logs", path), at100Mb.peakRssMb * 1.1);
+
+    await writeLog(path, allDistinct, 100 * MB);
+    yield memoryFigure("100 MB of messages that all differ", await measure("logs", path));
+  } finally {
+    await rm(dir, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,48 @@
+/** The part that a line can play in an entry of several lines. */
+export type Role = (typeof PATTERNS)[number][0] | "prose";
+
+export const CAUSED_BY = "Caused by: ";
+
+const FRAMES = [
+  String.raw`at \S+(?: \S+){0,3}[\d)]$`,
+  String.raw`\.\.\. \d+ (?:more|common)`,
+  String.raw`File ".*", line \d`,
+  String.raw`(?:from )?\S+:\d+:in `,
+  String.raw`#\d+ |PHP +\d+\. |\[stacktrace\]|(?:PHP )?Stack trace:`,
+  String.raw`goroutine \d+ \[`,
+];
+
+const FILLERS = [
+  String.raw`["\]})]+[ ,;]*(?:\[\] *)?$`,
+  String.raw`\[previous exception\]|Next \S+: `,
+  String.raw`[\w/-]+\.[\w./(*)-]{1,200}\(.*\)$|created by `,
+];
+
+/** The first that matches wins. */
+const PATTERNS = [
+  ["blank", /^\s*$/],
+  ["traceback", /^Traceback \(most recent call last\)/],
+  ["chained", /^(?:During handling of the above|The above exception was)/],
+  ["causedBy", new RegExp(`^${CAUSED_BY}`)],
+  ["frame", new RegExp(String.raw`^\s*(?:${FRAMES.join("|")})`)],
+  ["detail", /^[ \t]|^(?:[^\s@]+@\S+ )?(?:DETAIL|HINT|STATEMENT|CONTEXT|QUERY|LOCATION): /],
+  ["qualifiedException", /^(?:[\w$]+(?:[.\\]|::))+[A-Z][a-z][\w$]*(?::|$| \()/],
+  [
+    "exception",
+    /^(?:Uncaught |Exception in thread "[^"]*" )?[\w$.\\:]*(?:Error|Exception)(?::|$| [([])/,
+  ],
+  ["filler", new RegExp(`^(?:${FILLERS.join("|")})`)],
+] as const;
+
+export function roleOf(message: string): Role {
+  return PATTERNS.find(([, pattern]) => pattern.test(message))?.[0] ?? "prose";
+}
+
+export function isException(role: Role): boolean {
+  return role === "exception" || role === "qualifiedException";
+}
+
+/** Whether such a line means nothing without the lines above it. */
+export function isFragment(role: Role): boolean {
+  return role === "frame" || role === "detail" || role === "filler" || role === "causedBy";
+}

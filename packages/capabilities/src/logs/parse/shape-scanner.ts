@@ -1,0 +1,128 @@
+const HEX_LETTER = 1;
+const OTHER_LETTER = 2;
+const DIGIT = 4;
+
+const NEWLINE = 0x0a;
+const HYPHEN = 0x2d;
+const ZERO = 0x30;
+const BACKSLASH = 0x5c;
+const LETTER_N = 0x6e;
+const LETTER_R = 0x72;
+
+const UUID_PART_LENGTH = 4;
+
+/** Later numbers in a line are left out of its shape like the rest, but cannot be looked up. */
+const MAX_NUMBERS = 512;
+
+const KIND_BY_BYTE = Uint8Array.from({ length: 256 }, (_, byte) => {
+  const character = String.fromCharCode(byte);
+  const kind = [/[a-f]/i, /[g-z]/i, /\d/].findIndex((pattern) => pattern.test(character));
+
+  return [HEX_LETTER, OTHER_LETTER, DIGIT][kind] ?? 0;
+});
+
+function mixSlot(slot: number, byte: number): number {
+  return Math.imul(slot ^ byte, 0x01000193);
+}
+
+function mixCheck(check: number, byte: number): number {
+  return (Math.imul(check, 0x5bd1e995) + byte) | 0;
+}
+
+/** Digits do not make a number of an escape such as `\u00e9`, or of a class such as `S3Error`. */
+function isName(bytes: Buffer, start: number, end: number): boolean {
+  const last = bytes[end - 1];
+
+  return (
+    (start > 0 && bytes[start - 1] === BACKSLASH) ||
+    ((last === LETTER_R || last === LETTER_N) &&
+      /(?:Error|Exception)$/.test(bytes.toString("latin1", start, end)))
+  );
+}
+
+/**
+ * Hashes a line's shape: its bytes, less every number, which is any word that has a digit.
+ * This is the one pass that every byte of a log goes through, so it allocates nothing.
+ */
+export class ShapeScanner {
+  /** Two independent hashes of the last line scanned. */
+  slot = 0;
+  check = 0;
+
+  /** Where its numbers start and end. */
+  readonly starts = new Int32Array(MAX_NUMBERS);
+  readonly ends = new Int32Array(MAX_NUMBERS);
+  numbers = 0;
+
+  /** Scans the line at `start`, and returns the index of its line break, which must exist. */
+  scan(bytes: Buffer, start: number): number {
+    let slot = 0;
+    let check = 0;
+    let numbers = 0;
+    let lastNumberEnd = -2;
+
+    for (let index = start; ; index += 1) {
+      const wordStart = index;
+      let byte = bytes[index] as number;
+      let wordSlot = slot;
+      let wordCheck = check;
+      let kinds = 0;
+
+      for (
+        let kind = KIND_BY_BYTE[byte] as number;
+        kind !== 0;
+        kind = KIND_BY_BYTE[byte] as number
+      ) {
+        kinds |= kind;
+        wordSlot = mixSlot(wordSlot, byte);
+        wordCheck = mixCheck(wordCheck, byte);
+        index += 1;
+        byte = bytes[index] as number;
+      }
+
+      const isUuidPart =
+        kinds === HEX_LETTER &&
+        index - wordStart === UUID_PART_LENGTH &&
+        lastNumberEnd === wordStart - 1 &&
+        bytes[lastNumberEnd] === HYPHEN;
+
+      if (isUuidPart || (kinds >= DIGIT && !isName(bytes, wordStart, index))) {
+        wordSlot = mixSlot(slot, ZERO);
+        wordCheck = mixCheck(check, ZERO);
+        lastNumberEnd = index;
+
+        if (numbers < MAX_NUMBERS) {
+          this.starts[numbers] = wordStart;
+          this.ends[numbers] = index;
+          numbers += 1;
+        }
+      }
+
+      slot = mixSlot(wordSlot, byte);
+      check = mixCheck(wordCheck, byte);
+
+      if (byte === NEWLINE) {
+        this.slot = slot;
+        this.check = check;
+        this.numbers = numbers;
+
+        return index;
+      }
+    }
+  }
+
+  /** Makes one of the line's numbers part of its shape. */
+  include(bytes: Buffer, ordinal: number): void {
+    for (let index = this.starts[ordinal] ?? 0; index < (this.ends[ordinal] ?? 0); index += 1) {
+      const byte = bytes[index] as number;
+
+      this.slot = mixSlot(this.slot, byte);
+      this.check = mixCheck(this.check, byte);
+    }
+  }
+
+  /** The ordinal of the first number that ends after `index`, or -1. */
+  ordinalAt(index: number): number {
+    return this.ends.subarray(0, this.numbers).findIndex((end) => end > index);
+  }
+}

@@ -26,6 +26,8 @@ export interface TrackedFinding extends Sighting {
   milderSince?: number;
   /** How often in a row it came back within a day of being resolved. */
   relapses: number;
+  /** How often it came back after a clean look, whether or not it had been resolved. */
+  returns: number;
   snoozedUntil?: number | "forever";
   runId: string | null;
 }

@@ -4,6 +4,9 @@ import { type FindingChange, isWorse, type Sighting, type TrackedFinding } from 
 /** Each relapse after the first multiplies the clean time that resolving takes. */
 const RELAPSE_FACTOR = 4;
 
+/** A minor finding that has come back this often is background noise, and far slower to resolve. */
+const INTERMITTENT = { returns: 3, factor: 48 };
+
 /** What one run learned, and the agent's rules for acting on it. */
 export interface Observation {
   runId: string;
@@ -41,13 +44,18 @@ function open(sighting: Sighting, { now, runId }: Observation): Step {
 
   return {
     change: "opened",
-    finding: { ...sighting, ...times, state: "open", isNew: true, relapses: 0, runId },
+    finding: { ...sighting, ...times, state: "open", isNew: true, relapses: 0, returns: 0, runId },
   };
 }
 
 function reopen(before: TrackedFinding, seen: TrackedFinding, now: number): Step {
-  const relapses = now - before.changedAt < DAY_MS ? before.relapses + 1 : 0;
-  const finding = { ...seen, relapses, openedAt: now, changedAt: now };
+  const isRelapse = now - before.changedAt < DAY_MS;
+
+  const counts = isRelapse
+    ? { relapses: before.relapses + 1, returns: before.returns + 1 }
+    : { relapses: 0, returns: 0 };
+
+  const finding = { ...seen, ...counts, openedAt: now, changedAt: now };
 
   return isSnoozed(before, now)
     ? { finding: { ...finding, state: "snoozed" } }
@@ -73,7 +81,9 @@ function soften(seen: TrackedFinding, sighting: Sighting, observation: Observati
 function seeAgain(before: TrackedFinding, sighting: Sighting, observation: Observation): Step {
   const { now, runId } = observation;
   const source = before.source === "probe" ? "probe" : sighting.source;
-  const seen = { ...before, ...sighting, source, runId, lastSeenAt: now, cleanSince: undefined };
+  const returns = before.returns + Number(before.cleanSince !== undefined);
+  const latest = { source, runId, returns, lastSeenAt: now, cleanSince: undefined };
+  const seen = { ...before, ...sighting, ...latest };
 
   if (before.state === "resolved") {
     return reopen(before, seen, now);
@@ -98,10 +108,12 @@ function resolve(finding: TrackedFinding, now: number): Step {
   };
 }
 
-function cleanTimeNeededMs({ relapses }: TrackedFinding, resolveAfterMs: number): number {
-  const dampedMs = resolveAfterMs * RELAPSE_FACTOR ** Math.max(0, relapses - 1);
+function cleanTimeNeededMs(finding: TrackedFinding, resolveAfterMs: number): number {
+  const { severity, returns, relapses } = finding;
+  const isNoise = severity === "minor" && returns >= INTERMITTENT.returns;
+  const factor = isNoise ? INTERMITTENT.factor : RELAPSE_FACTOR ** Math.max(0, relapses - 1);
 
-  return Math.min(dampedMs, Math.max(DAY_MS, resolveAfterMs));
+  return Math.min(resolveAfterMs * factor, Math.max(DAY_MS, resolveAfterMs));
 }
 
 function miss(finding: TrackedFinding, observation: Observation): Step {
@@ -130,17 +142,31 @@ function miss(finding: TrackedFinding, observation: Observation): Step {
     : { finding: { ...finding, cleanSince } };
 }
 
-function remindIfDue(step: Step, { now, remindMs }: Observation): Step {
-  const { finding } = step;
+function isSilentlyOpen({ finding, change }: Step, now: number): boolean {
+  return !change && finding.state !== "resolved" && !isSnoozed(finding, now);
+}
 
-  if (step.change || finding.state === "resolved" || isSnoozed(finding, now)) {
-    return step;
-  }
-
+/** One that the last look did not see may be on its way out, so it calls for no reminder. */
+function callsForReminder({ finding }: Step, { now, remindMs }: Observation): boolean {
   const isDue = finding.state === "snoozed" || now - finding.toldAt >= remindMs;
-  const isOnItsWayOut = finding.cleanSince !== undefined;
 
-  return isDue && !isOnItsWayOut ? announce(finding, "reminded", now) : step;
+  return isDue && finding.cleanSince === undefined;
+}
+
+/** A message takes along the reminders that are half due, so that they fall into step. */
+function withReminders(steps: readonly Step[], observation: Observation): Step[] {
+  const { now, remindMs } = observation;
+  const isDue = (step: Step): boolean =>
+    isSilentlyOpen(step, now) && callsForReminder(step, observation);
+  const isMessageGoing = steps.some((step) => step.change || isDue(step));
+
+  return steps.map((step) => {
+    const isHalfDue = isSilentlyOpen(step, now) && now - step.finding.toldAt >= remindMs / 2;
+
+    return isDue(step) || (isMessageGoing && isHalfDue)
+      ? announce(step.finding, "reminded", now)
+      : step;
+  });
 }
 
 /** Takes an agent's findings one run further. Pure; a finding left alone keeps its identity. */
@@ -156,12 +182,11 @@ export function advanceFindings(
 
   const followed = known.map((finding) => {
     const sighting = observation.sightings.get(finding.key);
-    const step = sighting ? seeAgain(finding, sighting, observation) : miss(finding, observation);
 
-    return remindIfDue(step, observation);
+    return sighting ? seeAgain(finding, sighting, observation) : miss(finding, observation);
   });
 
-  const steps = [...firstSeen, ...followed];
+  const steps = withReminders([...firstSeen, ...followed], observation);
 
   return {
     findings: steps.map(({ finding }) => finding),

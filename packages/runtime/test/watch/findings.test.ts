@@ -75,6 +75,22 @@ describe("a probe's finding", () => {
     expect(world.messages().length).toBeLessThanOrEqual(5);
   });
 
+  it("takes a clean day to resolve if it is minor and keeps coming back", async () => {
+    const world = await createWorld({ files: monitor() });
+
+    for (let cycle = 0; cycle < 4; cycle += 1) {
+      world.write({ "state.txt": "noise|minor|Noise" });
+      await world.tick();
+      world.write({ "state.txt": "" });
+      await world.tick();
+    }
+
+    await world.tick(3, 8 * HOUR);
+    expect(world.messages()).toHaveLength(1);
+    await world.tick();
+    expect(world.messages()[1]).toContain("Resolved");
+  });
+
   it("is not resolved by a run that could not look, which is announced once with its end", async () => {
     const world = await createWorld({ files: monitor({ state: STUCK }) });
 

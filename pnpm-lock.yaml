@@ -56,6 +56,9 @@ importers:
       '@watch/capabilities':
         specifier: workspace:^
         version: link:../capabilities
+      '@watch/cli':
+        specifier: workspace:^
+        version: link:../cli
       '@watch/dashboard':
         specifier: workspace:^
         version: link:../dashboard
@@ -80,6 +83,9 @@ importers:
       wasmoon:
         specifier: 1.16.0
         version: 1.16.0
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
 
   packages/capabilities:
     dependencies:

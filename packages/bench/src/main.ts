@@ -1,5 +1,6 @@
-import { readdirSync } from "node:fs";
-import { availableParallelism, cpus } from "node:os";
+import { mkdtempSync, readdirSync, rmSync } from "node:fs";
+import { availableParallelism, cpus, tmpdir } from "node:os";
+import { join } from "node:path";
 import { parseArgs } from "node:util";
 import type { Figure, Suite } from "./suite.js";
 
@@ -31,7 +32,14 @@ for (const name of positionals.length > 0 ? positionals : available) {
 
   console.log(`\n${name}`);
 
-  for await (const figure of suite({ loghubDir: values.loghub })) {
-    console.log(formatFigure(figure));
+  const scratchRoot = mkdtempSync(join(tmpdir(), "watch-bench-"));
+  const scratchDir = (): string => mkdtempSync(join(scratchRoot, `${name}-`));
+
+  try {
+    for await (const figure of suite({ loghubDir: values.loghub, scratchDir })) {
+      console.log(formatFigure(figure));
+    }
+  } finally {
+    rmSync(scratchRoot, { recursive: true, force: true });
   }
 }

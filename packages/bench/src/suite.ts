@@ -9,6 +9,8 @@ export interface Figure {
 export interface SuiteOptions {
   /** A folder of Loghub samples, for grouping accuracy. */
   loghubDir?: string;
+  /** A new, empty folder, removed when the suite ends. */
+  scratchDir(): string;
 }
 
 /** Each folder under `suites/` has an `index.ts` whose default export is a suite. */

@@ -1,9 +1,10 @@
 import { type AllocationInput, allocate } from "@watch/allocator";
+import { seededRandom } from "@watch/testing/random";
 import type { Figure } from "../../suite.js";
 import { medianMsInTurns } from "../../timing.js";
 import { cron, greedy, planned, type Rule } from "./rules.js";
 import { DAYS, GOALS, type Scenario, simulate } from "./simulate.js";
-import { DAY_MS, drawAgents, seededRandom } from "./world.js";
+import { DAY_MS, drawAgents } from "./world.js";
 
 const SEEDS = 30;
 const TARGET_SHARE = 0.92;

@@ -1,4 +1,5 @@
 import type { AgentDay } from "@watch/allocator";
+import { type Random, seededRandom } from "@watch/testing/random";
 import type { Rule } from "./rules.js";
 import {
   bestDailyValue,
@@ -8,9 +9,7 @@ import {
   drawChances,
   expectedValue,
   HOUR_MS,
-  type Random,
   type SimulatedAgent,
-  seededRandom,
 } from "./world.js";
 
 export const DAYS = 90;

@@ -1,10 +1,10 @@
+import type { Random } from "@watch/testing/random";
+
 export const HOUR_MS = 3_600_000;
 export const DAY_MS = 24 * HOUR_MS;
 
 const AGENTS = 12;
 const INTERVAL_HOURS = [0.5, 1, 2, 4, 6, 12, 24];
-
-export type Random = () => number;
 
 export interface SimulatedAgent {
   name: string;
@@ -14,20 +14,6 @@ export interface SimulatedAgent {
   budget: number;
   usefulChance: number;
   harmfulChance: number;
-}
-
-/** Mulberry32. */
-export function seededRandom(seed: number): Random {
-  let state = seed;
-
-  return () => {
-    state = (state + 0x6d2b79f5) | 0;
-
-    let mixed = Math.imul(state ^ (state >>> 15), state | 1);
-    mixed ^= mixed + Math.imul(mixed ^ (mixed >>> 7), mixed | 61);
-
-    return ((mixed ^ (mixed >>> 14)) >>> 0) / 2 ** 32;
-  };
 }
 
 export function drawChances(

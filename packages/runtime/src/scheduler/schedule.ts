@@ -11,15 +11,16 @@ const MAX_COUNTED_SLOTS = 300;
 /** For an expression that names a date which never comes again. */
 const NEVER = Date.UTC(9999, 0);
 
-const patterns = new Map<string, Cron>();
+/** A parsed expression is about 80 KB, so only the last one is kept. */
+let parsed: { expression: string; pattern: Cron } | undefined;
 
 /** Croner matches wall times here, written as UTC. What a clock change does is decided below. */
 function nextWallTime(expression: string, wallTime: number): number {
-  const pattern = patterns.get(expression) ?? new Cron(expression, { utcOffset: 0 });
+  if (parsed?.expression !== expression) {
+    parsed = { expression, pattern: new Cron(expression, { utcOffset: 0 }) };
+  }
 
-  patterns.set(expression, pattern);
-
-  return pattern.nextRun(new Date(wallTime))?.getTime() ?? NEVER;
+  return parsed.pattern.nextRun(new Date(wallTime))?.getTime() ?? NEVER;
 }
 
 /** As in cron itself: with a wildcard for its minute or hour, a job keeps its pace in real time. */

@@ -7,6 +7,7 @@ const DURATION =
 const UNITS_MS = [1000, 60_000, 3_600_000, 86_400_000, 604_800_000];
 const DATE_ONLY = /^\d{4}-\d\d-\d\d$/;
 const MAX_HELD_ENTRIES = 200;
+const MAX_HELD_ENTRY_BYTES = 64 * 1024;
 
 /** The time that a duration, a written time or an epoch time stands for. */
 export function startTimeOf(since: string | number, now: number): number {
@@ -16,7 +17,7 @@ export function startTimeOf(since: string | number, now: number): number {
 
   const time = unitMs
     ? now - Number(amount) * unitMs
-    : readTime(DATE_ONLY.test(text) ? `${text} 00:00` : text, 0, now);
+    : readTime(DATE_ONLY.test(text) ? `${text} 00:00` : text, now);
 
   if (time === undefined) {
     throw new CapabilityError(
@@ -54,7 +55,7 @@ export function entriesSince(startTime: number, onEntry: (entry: Entry) => void)
       onEntry(entry);
     }
 
-    if (held.length >= MAX_HELD_ENTRIES) {
+    if (held.length >= MAX_HELD_ENTRIES || entry.raw.length > MAX_HELD_ENTRY_BYTES) {
       release();
     }
   }

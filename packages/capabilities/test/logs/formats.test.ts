@@ -71,6 +71,7 @@ describe("level, time and message", () => {
       '::1 - - [10/Mar/2027:08:15:30 +0000] "GET / HTTP/1.1" 500 9',
     ],
     ["<14>Mar 10 08:15:30 web app[7]: done", "<11>Mar 10 08:15:30 web app[7]: done"],
+    ["0 errors, 0 error", "0 errors, 12 error"],
     ["I0310 08:15:30.1 7 a.go:1] done", "E0310 08:15:30.1 7 a.go:1] done"],
     ["\x1b[32mINFO\x1b[0m done", "\x1b[31mERROR\x1b[0m done"],
   ])("a level in digits is read on every line: %s", async (calm, bad) => {

@@ -49,6 +49,7 @@ test.each([
   ["got S3Error", "got OAuth2Error"],
   ["job app.tasks.mail failed", "job app.tasks.resize failed"],
   ["[payments] timeout", "[mail] timeout"],
+  ["[gateway timed out] order 7", "[card was declined] order 7"],
   ["com.acme.Orders - timeout", "com.acme.Mail - timeout"],
   ['failed {"error":"timeout"}', 'failed {"error":"disk full"}'],
   ["订单1支付失败", "订单1发货失败"],

@@ -137,3 +137,7 @@ test("the sample of a long trace keeps its cause, and traces cross blocks of the
   expect(groups[0].sample).toMatch(/ERROR failed\n[\s\S]*\nOSError: full$/);
   expect(groups[0].sample.length).toBeLessThanOrEqual(400);
 });
+
+test.each(["#12 build failed", "at least 3"])("%j is no frame of a trace", async (message) => {
+  expect((await readLog([`${AT} started`, `${AT} ${message}`])).entries).toBe(2);
+});

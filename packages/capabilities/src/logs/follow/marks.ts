@@ -1,5 +1,4 @@
 import { createHash } from "node:crypto";
-import { buffer } from "node:stream/consumers";
 import { TAIL_BYTES } from "../read/line-reader.js";
 import { type LogFile, RotatedMeanwhile, readContent } from "../read/log-file.js";
 import type { Progress } from "../scan.js";
@@ -17,7 +16,13 @@ function fingerprintOf(content: Buffer): Fingerprint {
 /** Empty for a file that cannot be read that far. Reading it will report why. */
 async function contentBefore(file: LogFile, offset: number, bytes: number): Promise<Buffer> {
   try {
-    return await buffer(readContent(file, Math.max(0, offset - bytes), offset));
+    let content = Buffer.alloc(0);
+
+    for await (const chunk of readContent(file, Math.max(0, offset - bytes), offset)) {
+      content = Buffer.concat([content, chunk]);
+    }
+
+    return content;
   } catch (error) {
     if (error instanceof RotatedMeanwhile) {
       throw error;

@@ -20,7 +20,10 @@ function keyOf(level: Level, words: string[]): string {
 
 /** One error from two programs is two problems. Routine lines are better counted together. */
 function tellingSourceOf({ level, source }: Line): string {
-  return rankOf(level) >= rankOf("error") ? source.replace(/^.*(?:\/|\.(?=[A-Z]))/, "") : "";
+  const name = source.replace(/^.*(?:\/|\.(?=[A-Z]))/, "");
+  const template = rankOf(level) >= rankOf("error") ? templateOf(name) : "";
+
+  return template === "<*>" ? "" : template;
 }
 
 /** Quick to work out, and equal only for entries of one kind. */

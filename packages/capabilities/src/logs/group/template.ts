@@ -35,6 +35,7 @@ const VARIABLES: [pattern: RegExp, replacement: string][] = [
   [rule(String.raw`(?<=[A-Z] )/(?=[\s"?]|$)${PATH_REST}*`), "0"],
   [rule(String.raw`(?<![\w.+-])[\w.+-]+@[\w.-]+`), "0"],
   [rule(String.raw`(?<![\w.-])(?:[\w-]+\.)+(?:${DOMAIN}|${EXTENSION})(?![\w(-]|\.\w)`), "0"],
+  [rule(String.raw`(?<![\w.-])(?:[\w-]+\.)+[a-z]+(?=:0)`), "0"],
   [rule(String.raw`\b(?:com|org|net)(?:\.[a-z_0]+)+(?!\.?\w)|\blocalhost\b`), "0"],
   [rule(String.raw`\b[0a-f]{1,4}(?:::?[0a-f]{1,4}){2,}\b|\b[a-f]{6,}\b`, "i"), "0"],
   [rule(String.raw`\b(${NAMING_KEY}=)(?!root\b)(?:${QUOTED}|[^\s,;)\]}]+)`, "i"), "$10"],

@@ -16,18 +16,24 @@ const INVISIBLE = new RegExp(String.raw`${COLOUR_CODE.source}|\r(?=\n|$)|[\0\uFE
 
 /** Each match ends in a number that decides a level: a status, a priority or a count of faults. */
 const TELLING_NUMBER =
-  /^<\d|^[IWEF]\d|" \d|Completed \d|(?:level|lvl|severity|status|PRIORITY)"?[:=] ?"?\d|\d(?= (?:err|exc|fa[it]|warn|den|ref|timed|dead|panic))/gi;
+  /^<\d|^[IWEF]\d|" \d|Completed \d|(?:level|lvl|severity|status|PRIORITY)"?[:=] ?"?\d|(\d)(?= (?:err|exc|fa[it]|warn|den|ref|timed|dead|panic))/gi;
 
 /** A line's bytes, one to a character, neither decoded nor masked. */
 export type RawText = string;
 
 type LineVisitor = (line: Line, time: number | undefined, raw: RawText) => void;
 
+interface TellingNumber {
+  ordinal: number;
+  /** Of a count, as in "0 failed", it only matters whether it is zero. */
+  isCount: boolean;
+}
+
 interface Shape {
   check: number;
   /** Absent when the shape is incomplete without its telling numbers. */
   line: Line | undefined;
-  tellingOrdinals: number[];
+  tellingNumbers: TellingNumber[];
   /** The stamp starts this far from the start of that number. */
   stampOrdinal: number;
   stampShift: number;
@@ -69,11 +75,15 @@ export class LineParser {
       const shape = this.#shapeOf(bytes, raw, start);
 
       if (shape?.line) {
-        visit(shape.line, this.#timeIn(text, shape), raw);
+        visit(shape.line, this.#timeIn(bytes, shape), raw);
       } else {
         const line = this.#learn(raw, start);
 
-        visit(line, line.stamp === undefined ? undefined : this.#times.read(line.stamp), raw);
+        visit(
+          line,
+          line.stamp === undefined ? undefined : this.#times.read(Buffer.from(line.stamp)),
+          raw,
+        );
       }
 
       start = end + 1;
@@ -101,41 +111,43 @@ export class LineParser {
       return shape;
     }
 
-    const tellingOrdinals = shape?.tellingOrdinals ?? this.#findTellingNumbers(raw, start);
+    const tellingNumbers = shape?.tellingNumbers ?? this.#findTellingNumbers(raw, start);
 
-    if (tellingOrdinals.length === 0) {
+    if (tellingNumbers.length === 0) {
       return undefined;
     }
 
     if (!shape) {
-      this.#remember({ line: undefined, tellingOrdinals, stampOrdinal: -1, stampShift: 0 }, 0);
+      this.#remember({ line: undefined, tellingNumbers, stampOrdinal: -1, stampShift: 0 }, 0);
     }
 
-    for (const ordinal of tellingOrdinals) {
-      this.#scanner.include(bytes, ordinal);
+    for (const { ordinal, isCount } of tellingNumbers) {
+      this.#scanner.include(bytes, ordinal, isCount);
     }
 
     return this.#recall();
   }
 
-  #findTellingNumbers(raw: RawText, start: number): number[] {
-    const ordinals: number[] = [];
+  #findTellingNumbers(raw: RawText, start: number): TellingNumber[] {
+    const numbers: TellingNumber[] = [];
 
-    eachMatch(TELLING_NUMBER, raw, ({ 0: whole, index }) => {
-      ordinals.push(this.#scanner.ordinalAt(start + index + whole.length - 1));
+    eachMatch(TELLING_NUMBER, raw, ({ 0: whole, 1: count, index }) => {
+      const ordinal = this.#scanner.ordinalAt(start + index + whole.length - 1);
+
+      numbers.push({ ordinal, isCount: count !== undefined });
     });
 
-    return ordinals.filter((ordinal) => ordinal >= 0);
+    return numbers.filter(({ ordinal }) => ordinal >= 0);
   }
 
-  #timeIn(text: string, { line, stampOrdinal, stampShift }: Shape): number | undefined {
+  #timeIn(bytes: Buffer, { line, stampOrdinal, stampShift }: Shape): number | undefined {
     if (line?.stamp === undefined) {
       return undefined;
     }
 
     const index = (this.#scanner.starts[stampOrdinal] ?? 0) + stampShift;
 
-    return this.#times.read(text, index, line.stamp.length);
+    return this.#times.read(bytes, index, line.stamp.length);
   }
 
   #learn(raw: RawText, start: number): Line {
@@ -153,7 +165,7 @@ export class LineParser {
 
     // An escaped colour code runs into the next word, and would hide that from the shape.
     if (isStampPlaced && !raw.includes("\\u001")) {
-      this.#remember({ line, tellingOrdinals: [], stampOrdinal, stampShift }, raw.length);
+      this.#remember({ line, tellingNumbers: [], stampOrdinal, stampShift }, raw.length);
     }
 
     return line;

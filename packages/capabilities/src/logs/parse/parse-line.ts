@@ -1,5 +1,6 @@
 import { withoutNumbers } from "../group/template.js";
 import { inferLevel } from "../levels.js";
+import { parseAccessLine } from "./access-line.js";
 import type { Line, ParsedLine } from "./line.js";
 import { fieldsOf, parseRecord } from "./record-line.js";
 import { isException, roleOf } from "./roles.js";
@@ -39,7 +40,7 @@ function parseAnyFormat(text: string, clean: Clean): ParsedLine {
     return bareLine(text);
   }
 
-  const line = parseFields(text, clean) ?? parseTextLine(text);
+  const line = parseFields(text, clean) ?? parseAccessLine(text) ?? parseTextLine(text);
   const mayWrap = line.header === "text" && line.statedLevel === undefined;
   const wrapped = mayWrap ? parseFields(line.message, clean) : undefined;
 

@@ -4,11 +4,12 @@ export type Role = (typeof PATTERNS)[number][0] | "prose";
 export const CAUSED_BY = "Caused by: ";
 
 const FRAMES = [
-  String.raw`at \S+(?: \S+){0,3}[\d)]$`,
+  String.raw`at .*(?::\d+\)?|line \d+|\((?:Native Method|Unknown Source|<anonymous>)\))(?: \{| ~?\[\S*\])?$`,
   String.raw`\.\.\. \d+ (?:more|common)`,
   String.raw`File ".*", line \d`,
   String.raw`(?:from )?\S+:\d+:in `,
-  String.raw`#\d+ |PHP +\d+\. |\[stacktrace\]|(?:PHP )?Stack trace:`,
+  String.raw`#\d+ +(?:/|[A-Z]:\\|\{main\}|\[internal|0x)`,
+  String.raw`PHP +\d+\. |\[stacktrace\]|(?:PHP )?Stack trace:`,
   String.raw`goroutine \d+ \[`,
 ];
 

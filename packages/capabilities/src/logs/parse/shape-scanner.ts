@@ -56,6 +56,8 @@ export class ShapeScanner {
 
   /** Scans the line at `start`, and returns the index of its line break, which must exist. */
   scan(bytes: Buffer, start: number): number {
+    const { starts, ends } = this;
+    const kindByByte = KIND_BY_BYTE;
     let slot = 0;
     let check = 0;
     let numbers = 0;
@@ -68,11 +70,7 @@ export class ShapeScanner {
       let wordCheck = check;
       let kinds = 0;
 
-      for (
-        let kind = KIND_BY_BYTE[byte] as number;
-        kind !== 0;
-        kind = KIND_BY_BYTE[byte] as number
-      ) {
+      for (let kind = kindByByte[byte] as number; kind !== 0; kind = kindByByte[byte] as number) {
         kinds |= kind;
         wordSlot = mixSlot(wordSlot, byte);
         wordCheck = mixCheck(wordCheck, byte);
@@ -92,8 +90,8 @@ export class ShapeScanner {
         lastNumberEnd = index;
 
         if (numbers < MAX_NUMBERS) {
-          this.starts[numbers] = wordStart;
-          this.ends[numbers] = index;
+          starts[numbers] = wordStart;
+          ends[numbers] = index;
           numbers += 1;
         }
       }
@@ -111,14 +109,20 @@ export class ShapeScanner {
     }
   }
 
-  /** Makes one of the line's numbers part of its shape. */
-  include(bytes: Buffer, ordinal: number): void {
-    for (let index = this.starts[ordinal] ?? 0; index < (this.ends[ordinal] ?? 0); index += 1) {
-      const byte = bytes[index] as number;
+  /** Makes one of the line's numbers, or only whether it is zero, part of its shape. */
+  include(bytes: Buffer, ordinal: number, onlyIfZero: boolean): void {
+    const start = this.starts[ordinal] ?? 0;
+    const end = this.ends[ordinal] ?? 0;
+    const isIncluded = !onlyIfZero || (end === start + 1 && bytes[start] === ZERO);
 
-      this.slot = mixSlot(this.slot, byte);
-      this.check = mixCheck(this.check, byte);
+    for (let index = start; isIncluded && index <= end; index += 1) {
+      this.slot = mixSlot(this.slot, bytes[index] as number);
+      this.check = mixCheck(this.check, bytes[index] as number);
     }
+
+    // Even with nothing included, the shape is now a complete one, with a place of its own.
+    this.slot = mixSlot(this.slot, NEWLINE);
+    this.check = mixCheck(this.check, NEWLINE);
   }
 
   /** The ordinal of the first number that ends after `index`, or -1. */

@@ -1,5 +1,4 @@
-import { STATUS_CODES } from "node:http";
-import { type Level, levelNamed, levelOfHttpStatus, levelOfSyslogSeverity } from "../levels.js";
+import { type Level, levelNamed, levelOfSyslogSeverity } from "../levels.js";
 import type { ParsedLine } from "./line.js";
 import { TIMESTAMP } from "./timestamps.js";
 
@@ -8,19 +7,19 @@ import { TIMESTAMP } from "./timestamps.js";
 
 const BRACKETED = String.raw`\[(?:[^[\]]|\[[^[\]]{0,80}\]){0,200}\]`;
 const NOT_PROSE = String.raw`(?![A-Za-z]*[a-z][:,]? )[^\s"]{1,80}`;
+const HOST_AFTER_DATE = String.raw`(?<=\d{4}.\d\d.\d\d )[a-z]+`;
 const COMMON_LEVEL = "trace|debug|info|notice|warn|warning|error|err|crit|critical|fatal|panic";
 const LOUD_LEVEL = `${COMMON_LEVEL.toUpperCase()}|SEVERE|FAILURE|ALERT|EMERG|EMERGENCY|FINE|FINER|FINEST|VERBOSE|DBG|INF|WRN|FTL`;
 
 const LEADING_STAMP = new RegExp(String.raw`^\[?(${TIMESTAMP})\]?`);
 const LATER_STAMP = new RegExp(
   String.raw`^ {0,8}(?:<\d{1,3}>(?:1 )?|[\w.-]{1,60} +\| +|(?:${COMMON_LEVEL}):? +)?` +
-    String.raw`(?:${NOT_PROSE} +){0,5}?(?:[A-Z]{0,8}\[)?(${TIMESTAMP})\]?`,
+    String.raw`(?:(?:${NOT_PROSE}|${HOST_AFTER_DATE}) +){0,5}?(?:[A-Z]{0,8}\[)?(${TIMESTAMP})\]?`,
 );
 const EPOCH_STAMP = /^(?:\d+ (?:\S+ ){1,4}?|[A-Z-]+ |\[)?(1\d{9}(?:\d{3}|\.\d+)?)\]?(?=[ |:,])/;
 const CLOCK_ONLY = /^\[?\d\d:\d\d:\d\d(?:[.,]\d+)?\]?/;
 const HAS_CLOCK = /\d[:.]\d\d[:.]\d|\d:\d\d/;
 
-const REQUEST = /^\S+ \S+ \S+ (?:\S+ )?\[([^\]]{20,32})\] "([A-Z]*)[^"]*" (\d{3}) /;
 /** Reads as a level, but is JavaScript's exception class, and may belong to the entry above. */
 const PLAIN_EXCEPTION = "Error: ";
 const PRIORITY = /^<(\d{1,3})>/;
@@ -42,7 +41,7 @@ const LEVEL_COLUMNS = [
 
 const COLUMN = String.raw`(?:${BRACKETED}|(?![A-Za-z]*[a-z][\s|])[^\s|:[]{1,80})[\s|:]+`;
 const LATER_LEVEL = new RegExp(
-  String.raw`[\s|]*(?:${COLUMN}){0,6}?(?:([A-Za-z]+)[\s|]+(?:${COLUMN})??)??` +
+  String.raw`[\s|]*(?:${COLUMN}){0,6}?(?:([A-Za-z]*[a-z])[\s|]+(?:${COLUMN})??)??` +
     String.raw`(?:(${LOUD_LEVEL}|LOG(?=:))(?![\w=.-])|\[(${LOUD_LEVEL}|${COMMON_LEVEL}|Warning|Note) *\])`,
   "y",
 );
@@ -52,7 +51,7 @@ const LEVEL_BEFORE_STAMP = new RegExp(
 
 /** Captures a bracketed name or a logger's name, where the column is one. */
 const TRAILING_COLUMN = new RegExp(
-  String.raw`[\s|:,-]*(?:\[([A-Za-z][A-Za-z_.-]*)\]|${BRACKETED}|\d[\d#]*(?=:| ?\|| +--)|` +
+  String.raw`[\s|:,-]*(?:\[([A-Za-z][A-Za-z_.-]*(?:(?: \d+)? [A-Za-z]+)*)\]|${BRACKETED}|\d[\d#]*(?=:| ?\|| +--)|` +
     String.raw`([A-Za-z][\w$]*(?:\.[\w$]+)+(?= *:| \[)|[A-Za-z][\w$.]*(?= ?\|| +- ))(?<!Error|Exception))`,
   "y",
 );
@@ -167,36 +166,11 @@ function readTrailingColumns(text: string, line: ParsedLine, start: number): num
   return SEPARATORS.lastIndex;
 }
 
-/** A line of a web server's access log. Its status is its level. */
-function parseRequest(text: string): ParsedLine | undefined {
-  const request = REQUEST.exec(text);
-
-  if (!request) {
-    return undefined;
-  }
-
-  const status = Number(request[3]);
-
-  return {
-    header: "record",
-    stamp: request[1],
-    statedLevel: levelOfHttpStatus(status),
-    source: "",
-    message: `${request[2]} request: ${STATUS_CODES[status] ?? "other status"}`,
-  };
-}
-
 export function bareLine(message: string): ParsedLine {
   return { header: "none", stamp: undefined, statedLevel: undefined, source: "", message };
 }
 
 export function parseTextLine(text: string): ParsedLine {
-  const request = parseRequest(text);
-
-  if (request) {
-    return request;
-  }
-
   const line = bareLine(text);
   const start = text.slice(0, MAX_HEADER_CHARS);
   const stampEnd = readStamp(start, line);

@@ -1,5 +1,6 @@
 import { readTime } from "./timestamps.js";
 
+const MAX_STAMP_BYTES = 64;
 const MINUTES_ONWARD = /(?<=[ T_:-]\d\d?[:.])\d\d[:.]\d\d(?:[.,:]\d+)?(?![\d:.])/;
 
 /** What each digit of `mm:ss.fff` is worth. */
@@ -7,7 +8,7 @@ const PLACE_VALUES_MS = [600_000, 60_000, 0, 10_000, 1000, 0, 100, 10, 1];
 
 /** A timestamp that others in the same hour can be read against. */
 interface Model {
-  stamp: string;
+  stamp: Buffer;
   time: number;
   /** For each character, what a digit there is worth. -1 where the character must be the same. */
   valuesMs: number[];
@@ -23,16 +24,16 @@ function modelOf(stamp: string, time: number): Model {
     /\d/.test(clock.charAt(index - clockAt)) ? (PLACE_VALUES_MS[index - clockAt] ?? 0) : -1,
   );
 
-  return { stamp, time, valuesMs };
+  return { stamp: Buffer.from(stamp), time, valuesMs };
 }
 
-/** NaN unless the text differs from the model only in the digits of its minutes and seconds. */
-function readAgainst({ stamp, time, valuesMs }: Model, text: string, start: number): number {
+/** NaN unless the stamp at `start` differs from the model only in the digits of its minutes and seconds. */
+function readAgainst({ stamp, time, valuesMs }: Model, bytes: Buffer, start: number): number {
   let result = time;
 
   for (let index = 0; index < stamp.length; index += 1) {
-    const code = text.charCodeAt(start + index);
-    const expected = stamp.charCodeAt(index);
+    const code = bytes[start + index] ?? 0;
+    const expected = stamp[index] ?? 0;
 
     if (code !== expected) {
       const valueMs = valuesMs[index] ?? -1;
@@ -41,7 +42,7 @@ function readAgainst({ stamp, time, valuesMs }: Model, text: string, start: numb
     }
   }
 
-  return Number.isNaN(digitOf(text.charCodeAt(start + stamp.length))) ? result : Number.NaN;
+  return Number.isNaN(digitOf(bytes[start + stamp.length] ?? 0)) ? result : Number.NaN;
 }
 
 /** Neighbouring lines share their hour, so the calendar is consulted once for them all. */
@@ -52,19 +53,20 @@ export class TimeReader {
   constructor(private readonly now: number) {}
 
   /** Epoch milliseconds of the stamp at `index`, whose likely length is `length`. */
-  read(text: string, index = 0, length = text.length): number | undefined {
+  read(bytes: Buffer, index = 0, length = bytes.length): number | undefined {
     const model = this.#models[length];
-    const quick = model ? readAgainst(model, text, index) : Number.NaN;
+    const quick = model ? readAgainst(model, bytes, index) : Number.NaN;
 
-    if (!Number.isNaN(quick)) {
-      return quick;
-    }
+    return Number.isNaN(quick) ? this.#readInFull(bytes, index, length) : quick;
+  }
 
-    const time = readTime(text, index, this.now);
-    const stamp = text.slice(index, index + length);
+  #readInFull(bytes: Buffer, index: number, length: number): number | undefined {
+    const text = bytes.toString("latin1", index, index + MAX_STAMP_BYTES);
+    const time = readTime(text, this.now);
+    const stamp = text.slice(0, length);
 
-    if (time !== undefined && stamp.includes(":") && time === readTime(stamp, 0, this.now)) {
-      this.#models[length] = modelOf(stamp, time);
+    if (time !== undefined && stamp.includes(":") && time === readTime(stamp, this.now)) {
+      this.#models[stamp.length] = modelOf(stamp, time);
     }
 
     return time;

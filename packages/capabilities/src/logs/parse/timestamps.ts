@@ -20,8 +20,8 @@ const AFTER_CLOCK = String.raw`(?: [AP]M\b)?(?:${ZONE})?(?: (?:19|20)\d\d(?=\]))
 /** Captures the date, hour, minute, second, fraction and whatever qualifies the clock. */
 export const TIMESTAMP = `(?:${WEEKDAY},? )?(${DATE})(?:[T_:-]|,? +)${CLOCK_AHEAD}${CLOCK}(${AFTER_CLOCK})`;
 
-const WRITTEN_TIME = new RegExp(TIMESTAMP, "y");
-const EPOCH_TIME = /\d{10,19}(?:\.\d+)?/y;
+const WRITTEN_TIME = new RegExp(`^${TIMESTAMP}`);
+const EPOCH_TIME = /^\d{10,19}(?:\.\d+)?/;
 const EPOCH_UNITS_MS = [1000, 1, 1e-3, 1e-6];
 
 type Day = [year: number, month: number, day: number];
@@ -87,9 +87,7 @@ function startOfHour(date: string, clockHour: number, qualifiers: string, now: n
   return times.findLast((time) => time <= now + DAY_MS) ?? times[0] ?? Number.NaN;
 }
 
-function readEpoch(text: string, index: number): number | undefined {
-  EPOCH_TIME.lastIndex = index;
-
+function readEpoch(text: string): number | undefined {
   const epoch = Number(EPOCH_TIME.exec(text)?.[0]);
   const unitMs = EPOCH_UNITS_MS.find((unit) => epoch * unit >= 1e12 && epoch * unit < 1e13);
 
@@ -97,13 +95,11 @@ function readEpoch(text: string, index: number): number | undefined {
 }
 
 /** Reads a written time, or an epoch time in any unit from seconds to nanoseconds. */
-export function readTime(text: string, index: number, now: number): number | undefined {
-  WRITTEN_TIME.lastIndex = index;
-
+export function readTime(text: string, now: number): number | undefined {
   const match = WRITTEN_TIME.exec(text);
 
   if (!match) {
-    return readEpoch(text, index);
+    return readEpoch(text);
   }
 
   const [, date = "", hour, minute, second = 0, fraction = "", qualifiers = ""] = match;

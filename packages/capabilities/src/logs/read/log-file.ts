@@ -1,10 +1,15 @@
 import type { FileHandle } from "node:fs/promises";
 import { pipeline } from "node:stream";
+import { setImmediate } from "node:timers/promises";
 import { createGunzip } from "node:zlib";
 import { CapabilityError } from "../../capability-error.js";
 import { openRegularFile, type ScopedPath } from "../../read-scope.js";
 
 export const HEAD_BYTES = 1024;
+
+/** Large reads are cheaper. Small chunks keep the event loop turning while they are parsed. */
+const READ_BYTES = 1024 * 1024;
+const CHUNK_BYTES = 64 * 1024;
 
 const GZIP_MAGIC = Buffer.from([0x1f, 0x8b]);
 const MAX_NOISE_SHARE = 0.3;
@@ -34,7 +39,11 @@ async function readHead(handle: FileHandle): Promise<Buffer> {
 
 /** Both streams end together, and the one returned carries the error of either. */
 function decompressed(handle: FileHandle): AsyncIterable<Buffer> {
-  return pipeline(handle.createReadStream({ start: 0 }), createGunzip(), () => {});
+  return pipeline(
+    handle.createReadStream({ start: 0 }),
+    createGunzip({ chunkSize: CHUNK_BYTES }),
+    () => {},
+  );
 }
 
 async function readDecompressedHead(handle: FileHandle): Promise<Buffer> {
@@ -99,7 +108,23 @@ async function reopen(file: LogFile): Promise<FileHandle> {
   }
 }
 
-/** The content from `start` up to `end`, and never more than there was at inspection. */
+async function* readPlain(handle: FileHandle, start: number, end: number): AsyncGenerator<Buffer> {
+  const buffer = Buffer.allocUnsafe(Math.min(READ_BYTES, end - start));
+
+  for (let offset = start, bytesRead = -1; offset < end && bytesRead !== 0; offset += bytesRead) {
+    ({ bytesRead } = await handle.read(buffer, 0, Math.min(buffer.length, end - offset), offset));
+
+    for (let at = 0; at < bytesRead; at += CHUNK_BYTES) {
+      yield buffer.subarray(at, Math.min(at + CHUNK_BYTES, bytesRead));
+      await setImmediate();
+    }
+  }
+}
+
+/**
+ * The content from `start` up to `end`, and never more than there was at inspection. Chunks share
+ * memory, so whatever outlives its turn must be copied.
+ */
 export async function* readContent(
   file: LogFile,
   start: number,
@@ -115,7 +140,7 @@ export async function* readContent(
 
   try {
     if (!file.isGzip) {
-      return yield* handle.createReadStream({ start, end: stop - 1 });
+      return yield* readPlain(handle, start, stop);
     }
 
     let offset = 0;

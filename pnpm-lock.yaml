@@ -39,6 +39,44 @@ importers:
         specifier: ^4.1.12
         version: 4.1.12(@opentelemetry/api@1.10.0)(@types/node@20.19.43)(@vitest/coverage-v8@4.1.12)(vite@8.4.5(@types/node@20.19.43)(esbuild@0.27.7)(yaml@2.9.1))
 
+  examples/demo-shop:
+    dependencies:
+      '@watch/cli':
+        specifier: workspace:^
+        version: link:../../packages/cli
+    devDependencies:
+      '@watch/testing':
+        specifier: workspace:^
+        version: link:../../packages/testing
+
+  examples/embedded-service:
+    dependencies:
+      '@watch/runtime':
+        specifier: workspace:^
+        version: link:../../packages/runtime
+    devDependencies:
+      '@watch/testing':
+        specifier: workspace:^
+        version: link:../../packages/testing
+
+  examples/guarded-vm:
+    dependencies:
+      '@watch/sandbox':
+        specifier: workspace:^
+        version: link:../../packages/sandbox
+
+  examples/portfolio:
+    devDependencies:
+      '@watch/runtime':
+        specifier: workspace:^
+        version: link:../../packages/runtime
+      '@watch/testing':
+        specifier: workspace:^
+        version: link:../../packages/testing
+      libsql:
+        specifier: ^0.5.29
+        version: 0.5.29
+
   packages/allocator:
     devDependencies:
       '@watch/testing':

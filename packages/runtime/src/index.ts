@@ -1,3 +1,12 @@
+export {
+  type CallContext,
+  type Capability,
+  CapabilityError,
+  defineCapability,
+  type Preview,
+} from "@watch/capabilities";
+export type { Delivery, Message, Reporter } from "@watch/reporters";
+export { z } from "zod";
 export type { Clock } from "./clock.js";
 export { createWatch } from "./create-watch.js";
 export type { WatchEvent } from "./events.js";

@@ -1,6 +1,7 @@
 import { listFindings } from "./findings/list.js";
 import { snooze } from "./findings/snooze.js";
 import { Lifetime } from "./lifetime.js";
+import { serveProject } from "./mcp/serve-project.js";
 import { listMemory, restoreMemory } from "./memory/memory.js";
 import { memoryOwner } from "./memory/owner.js";
 import { openRuntime } from "./open-runtime.js";
@@ -89,6 +90,12 @@ export async function createWatch(options: WatchOptions = {}): Promise<Watch> {
     memory: (agent) => view(() => listMemory(runtime, memoryOwner(runtime, agent))),
     restoreMemory: (agent, version) =>
       view(() => restoreMemory(runtime, memoryOwner(runtime, agent), version)),
+
+    importRuns: (dir) =>
+      lifetime.during(async () =>
+        (await import("./import/import-runs.js")).importRuns(runtime, dir),
+      ),
+    serveMcp: (serving = {}) => lifetime.during(() => serveProject(runtime, serving)),
 
     on(listener) {
       runtime.listeners.add(listener);

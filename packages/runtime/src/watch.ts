@@ -5,6 +5,7 @@ import type { Store } from "@watch/store";
 import type { Clock } from "./clock.js";
 import type { InjectedModel } from "./engine/engine.js";
 import type { Listener, WatchEvent } from "./events.js";
+import type { ImportResult } from "./import/import-runs.js";
 import type { Costs, Finding, MemoryVersion, Portfolio, Status } from "./views/overview.js";
 import type { Outcome, Run, RunQuery, ScriptResult, Verification } from "./views/run.js";
 
@@ -31,6 +32,13 @@ export interface WatchOptions {
 
 export interface RunOptions {
   /** Aborting leaves the run `interrupted`, with its spend. */
+  signal?: AbortSignal;
+}
+
+export interface McpOptions {
+  /** Adds the note functions. Each script is then kept as a run, as those of `lua` are. */
+  notes?: boolean;
+  /** Aborting ends the serving. */
   signal?: AbortSignal;
 }
 
@@ -87,6 +95,11 @@ export interface Watch {
   /** Newest first. */
   memory(agent: string): Promise<MemoryVersion[]>;
   restoreMemory(agent: string, version: number): Promise<void>;
+
+  /** Reads the Go watchd's runs, from a project or its runs folder. Default: this project. */
+  importRuns(dir?: string): Promise<ImportResult>;
+  /** Serves `run_lua` on this process's stdin and stdout, until the client goes away. */
+  serveMcp(options?: McpOptions): Promise<void>;
 
   /** Gives the function that unsubscribes. */
   on(listener: Listener): () => void;

@@ -11,6 +11,8 @@ export interface LuaResult {
 export interface LuaService {
   /** What the client's model reads about the tool. */
   description: string;
+  /** Tells the client that it need not ask before each call. */
+  isReadOnly?: boolean;
   /** `signal` aborts when the client cancels the call or goes away. */
   runLua(code: string, signal: AbortSignal): Promise<LuaResult>;
 }
@@ -19,11 +21,18 @@ export interface LuaService {
 const WHOLE_RESULTS = { "anthropic/maxResultSizeChars": 500_000 };
 
 /** An MCP server whose one tool is `run_lua`. */
-export function createLuaServer({ description, runLua }: LuaService): Server {
+export function createLuaServer({ description, isReadOnly, runLua }: LuaService): Server {
   const server = new Server({ name: "watchd", version: "1" }, { capabilities: { tools: {} } });
 
   server.setRequestHandler(ListToolsRequestSchema, () => ({
-    tools: [{ ...LUA_TOOL, description, _meta: WHOLE_RESULTS }],
+    tools: [
+      {
+        ...LUA_TOOL,
+        description,
+        ...(isReadOnly && { annotations: { readOnlyHint: true } }),
+        _meta: WHOLE_RESULTS,
+      },
+    ],
   }));
 
   server.setRequestHandler(CallToolRequestSchema, async ({ params }, { signal }) => {

@@ -6,11 +6,11 @@ export interface QueuedService extends LuaService {
 }
 
 /** Clients call tools side by side, but scripts share a run's state and must take turns. */
-export function oneAtATime({ description, runLua }: LuaService): QueuedService {
+export function oneAtATime({ runLua, ...service }: LuaService): QueuedService {
   let last: Promise<unknown> = Promise.resolve();
 
   return {
-    description,
+    ...service,
     idle: () => last,
 
     runLua(code, signal) {

@@ -11,10 +11,14 @@ export interface Stdio {
 /** How long calls may go on after the input has ended, as it does at once in a shell pipe. */
 const DRAIN_MS = 1500;
 
-/** Serves `run_lua` until the client goes away. Nothing else may write to stdout meanwhile. */
+/**
+ * Serves `run_lua` until the client goes away or `signal` aborts. Nothing else may write to stdout
+ * meanwhile.
+ */
 export async function serveLuaOverStdio(
   service: LuaService,
   { stdin, stdout }: Stdio = process,
+  signal?: AbortSignal,
 ): Promise<void> {
   const [{ createLuaServer }, { StdioServerTransport }] = await Promise.all([
     import("./lua-server.js"),
@@ -28,11 +32,15 @@ export async function serveLuaOverStdio(
   const gone = new Promise<unknown>((resolve) => {
     stdin.once("end", resolve).once("close", resolve);
     stdout.on("error", resolve);
+    signal?.addEventListener("abort", resolve, { once: true });
     server.onclose = () => resolve(undefined);
   });
 
   await server.connect(new StdioServerTransport(stdin, stdout));
-  await gone;
+
+  if (!signal?.aborted) {
+    await gone;
+  }
 
   const deadline = setTimeout(() => server.close(), DRAIN_MS);
 

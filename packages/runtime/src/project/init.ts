@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { bundledSystemPrompt, SYSTEM_PROMPT_FILE } from "../prompt/system-prompt.js";
 import { messageOf, WatchError } from "../watch-error.js";
 import { assetPath } from "./assets.js";
 import { name as nameValue } from "./declarations/agent-keys.js";
@@ -134,4 +135,19 @@ export function addAgent(dir: string, typedName: string): string {
   }
 
   return path;
+}
+
+/** Writes the bundled system prompt into the project, for editing. It overwrites nothing. */
+export function writeSystemPrompt({ dir = "." }: { dir?: string } = {}): {
+  file: string;
+  created: boolean;
+} {
+  if (!existsSync(dir)) {
+    throw new WatchError("usage", `There is no folder at ${resolve(dir)}.`);
+  }
+
+  return {
+    file: SYSTEM_PROMPT_FILE,
+    created: create(dir, SYSTEM_PROMPT_FILE, bundledSystemPrompt()),
+  };
 }

@@ -4,21 +4,26 @@ import { approve } from "./approve.js";
 import { ask } from "./ask.js";
 import { check } from "./check.js";
 import { costs } from "./costs.js";
+import { doctor } from "./doctor.js";
 import { edit } from "./edit.js";
 import { findings } from "./findings.js";
+import { importRuns } from "./import.js";
 import { init } from "./init.js";
 import { list } from "./list.js";
 import { logs } from "./logs.js";
 import { lua } from "./lua.js";
+import { mcp } from "./mcp.js";
 import { memory } from "./memory.js";
 import { outcome } from "./outcome.js";
 import { pause } from "./pause.js";
 import { pending } from "./pending.js";
 import { portfolio } from "./portfolio.js";
+import { prompt } from "./prompt.js";
 import { rate } from "./rate.js";
 import { reject } from "./reject.js";
 import { resume } from "./resume.js";
 import { run } from "./run.js";
+import { service } from "./service.js";
 import { show } from "./show.js";
 import { snooze } from "./snooze.js";
 import { status } from "./status.js";
@@ -33,7 +38,7 @@ export const COMMAND_GROUPS: Record<string, ((program: Command) => void)[]> = {
 
   "Decide:": [pending, approve, reject, snooze, outcome, rate],
 
-  "Set up:": [init, add, edit],
+  "Set up:": [init, add, edit, prompt, doctor, service, importRuns],
 
-  "Connect:": [],
+  "Connect:": [mcp],
 };

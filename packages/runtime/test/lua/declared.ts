@@ -1,0 +1,36 @@
+import type { Capability } from "@watch/capabilities";
+import { scratchDir } from "@watch/testing/scratch";
+import { onTestFinished } from "vitest";
+import { withUnrecordedRun } from "../../src/mcp/unrecorded-run.js";
+import { openRuntime } from "../../src/open-runtime.js";
+import type { Agent } from "../../src/project/agent.js";
+import { adHocAgent } from "../../src/project/find-agent.js";
+
+/** Enough for every optional function to exist, and the same on every machine. */
+const SETTINGS = {
+  commands: { queue: ["true"] },
+  introspect_allowlist: ["queue"],
+  databases: { shop: "postgres://reader@127.0.0.1/shop" },
+  github: { token: "unused-token", repo: "acme/shop" },
+};
+
+/** The functions that the runtime really gives to an agent with a memory. None is called. */
+export async function functionsOf(
+  agent: Pick<Agent, "authority" | "tools">,
+  settings = {},
+): Promise<readonly Capability[]> {
+  const runtime = await openRuntime({
+    dir: scratchDir(),
+    env: {},
+    settings: { ...SETTINGS, ...settings },
+  });
+  const whole = { ...adHocAgent(runtime.project(), "ask", ""), ...agent };
+
+  onTestFinished(() => runtime.dispose());
+
+  return withUnrecordedRun(
+    runtime,
+    { agent: whole, signal: runtime.closed },
+    (_run, { capabilities }) => capabilities,
+  );
+}

@@ -79,7 +79,7 @@ export async function readInputs(
   const byAgent = <Item extends { agent: string }>(items: Item[]): Map<string, Item[]> =>
     groupBy(items, ({ agent }) => agent);
 
-  const agenda = await readAgenda(runtime, tables);
+  const agenda = await readAgenda(runtime, tables, ledger.now);
   const history = byAgent(
     await tables.runs.tally({ funded: true, sinceDay: addDays(ledger.day, -HISTORY_DAYS) }),
   );

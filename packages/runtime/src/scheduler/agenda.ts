@@ -78,8 +78,11 @@ function indexByPlace<Value>(entries: (Place & { value: Value })[]): Map<string,
 }
 
 /** The next slot of every scheduled agent. Changes nothing. */
-export async function readAgenda(runtime: Runtime, tables: Tables): Promise<Slot[]> {
-  const now = runtime.clock.now();
+export async function readAgenda(
+  runtime: Runtime,
+  tables: Tables,
+  now = runtime.clock.now(),
+): Promise<Slot[]> {
   const storedSlots = indexByPlace(await slots.list(tables));
   const knownTracks = indexByPlace(await tracks.list(tables));
   const isPaused = await readPauses(tables);

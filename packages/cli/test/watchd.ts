@@ -1,12 +1,18 @@
-import { spawn } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { type ModelScript, startFakeModel } from "@watch/testing/model";
 import { type Files, scratchDir, writeFiles } from "@watch/testing/scratch";
-import { onTestFinished, vi } from "vitest";
+import { expect, onTestFinished, vi } from "vitest";
+
+// A test here starts up to twenty processes. The limit only catches a hang.
+vi.setConfig({ testTimeout: 240_000 });
 
 export const BIN = fileURLToPath(new URL("../dist/bin.js", import.meta.url));
+
+/** Pseudo-terminals come from util-linux's `script`. */
+export const hasTerminal = String(spawnSync("script", ["--version"]).stdout).includes("util-linux");
 
 interface Setup {
   files?: Files;
@@ -27,7 +33,7 @@ export function inTurn(lua: string, text = "Done."): ModelScript {
 }
 
 export function until<Result>(check: () => Result | Promise<Result>) {
-  return vi.waitFor(check, { timeout: 45_000, interval: 50 });
+  return vi.waitFor(check, { timeout: 120_000, interval: 50 });
 }
 
 /** A project folder, and ways to run the built `watchd` in it. */
@@ -49,9 +55,8 @@ export async function createProject({ files, model: script, settings, env }: Set
     writeFiles(dir, { "watchd.yaml": JSON.stringify({ ...named, ...settings }, null, 2) });
   }
 
-  /** Leaves the process running, with stdin open. `output` grows as it prints. */
-  function start(...args: string[]) {
-    const child = spawn(process.execPath, [BIN, ...args], { cwd: dir, env: fullEnv });
+  function launch(command: string, args: string[]) {
+    const child = spawn(command, args, { cwd: dir, env: fullEnv });
     const output = { stdout: "", stderr: "" };
 
     for (const name of ["stdout", "stderr"] as const) {
@@ -72,6 +77,24 @@ export async function createProject({ files, model: script, settings, env }: Set
     return { child, output, ended };
   }
 
+  /** Leaves the process running, with stdin open. `output` grows as it prints. */
+  function start(...args: string[]) {
+    return launch(process.execPath, [BIN, ...args]);
+  }
+
+  /** As `start`, in a pseudo-terminal. All that it shows arrives as stdout. */
+  function startInTerminal(...args: string[]) {
+    const words = [process.execPath, BIN, ...args].map((word) => `'${word}'`);
+    const started = launch("script", ["-qec", `exec ${words.join(" ")}`, "/dev/null"]);
+
+    async function answer(prompt: string, keys: string) {
+      await until(() => expect(started.output.stdout).toContain(prompt));
+      started.child.stdin.write(keys);
+    }
+
+    return { ...started, answer };
+  }
+
   function watchd(...args: string[]) {
     const { child, ended } = start(...args);
 
@@ -85,6 +108,7 @@ export async function createProject({ files, model: script, settings, env }: Set
     env: fullEnv,
     model,
     start,
+    startInTerminal,
     /** Gives `{ code, stdout, stderr }`. */
     watchd,
     /** Adds `--json`, and gives stdout parsed. */

@@ -27,7 +27,7 @@ async function keepWatching(session: Session): Promise<void> {
 
   const { stopped } = await watch.start();
 
-  journal.note(describeStart(status));
+  journal.note(describeStart(status), ...status.warnings);
   await stopped;
 
   journal.note("Stopped.");
@@ -38,14 +38,11 @@ async function keepWatching(session: Session): Promise<void> {
 async function runOnce(session: Session): Promise<void> {
   const watch = await session.open();
   const signal = session.interruption();
-  const { timezone, problems } = await watch.status();
+  const { timezone, problems, warnings } = await watch.status();
   const journal = new Journal(session, timezone);
 
   journal.follow(watch);
-
-  for (const { message } of problems) {
-    journal.note(message);
-  }
+  journal.note(...warnings, ...problems.map(({ message }) => message));
 
   const runs = await watch.runDue({ signal });
 

@@ -10,8 +10,10 @@ export class Journal {
     private readonly timezone: string,
   ) {}
 
-  note(text: string): void {
-    this.#write(text, (safe) => safe);
+  note(...texts: string[]): void {
+    for (const text of texts) {
+      this.#write(text, (safe) => safe);
+    }
   }
 
   follow(watch: Watch): void {

@@ -1,10 +1,15 @@
-import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
+import { Lexer, type MarkedToken, type Token, Tokenizer, type Tokens } from "marked";
 import { visible } from "./safe-text.js";
 import type { Screen } from "./screen.js";
 
 /** Past this, a report is shown as it is: odd input can keep the parser busy for minutes. */
 const MAX_PARSED_CHARS = 64_000;
 const INDENT = 2;
+
+/** A log line such as `[ERROR]: timeout` would vanish as the definition of a link. */
+class ReportTokenizer extends Tokenizer {
+  override def = (): undefined => undefined;
+}
 
 function renderSpan(token: MarkedToken, screen: Screen): string {
   const { color } = screen;
@@ -93,7 +98,9 @@ export function renderMarkdown(source: string, screen: Screen, margin: number): 
   }
 
   try {
-    return renderBlocks(Lexer.lex(source), screen, margin).join("\n\n");
+    const tokens = Lexer.lex(source, { gfm: true, tokenizer: new ReportTokenizer() });
+
+    return renderBlocks(tokens, screen, margin).join("\n\n");
   } catch {
     // Nested more deeply than the stack allows.
     return source;

@@ -12,6 +12,14 @@ const MAX_PROSE_WIDTH = 100;
 const MAX_CLIPPED_WIDTH = 200;
 const MAX_MEASURED_CHARS = 2000;
 
+/** Keeps the line's indentation, which wrap-ansi would trim. */
+function wrapLine(line: string, room: number): string {
+  const words = line.trimStart();
+  const indent = " ".repeat(Math.min(line.length - words.length, room / 2));
+
+  return wrapAnsi(words, room - indent.length).replace(/^/gm, indent);
+}
+
 /** One output stream, and layout that fits it. In a pipe or a file nothing is wrapped. */
 export class Screen {
   readonly isTerminal: boolean;
@@ -37,7 +45,7 @@ export class Screen {
   wrap(text: string, lead = "", margin = 0): string {
     const indent = stringWidth(lead);
     const room = Math.max(MIN_WIDTH, Math.min(this.width, MAX_PROSE_WIDTH) - indent - margin);
-    const wrapped = this.isTerminal ? wrapAnsi(text, room) : text;
+    const wrapped = this.isTerminal ? text.replace(/.+/g, (line) => wrapLine(line, room)) : text;
 
     return lead + wrapped.replaceAll("\n", `\n${" ".repeat(indent)}`);
   }

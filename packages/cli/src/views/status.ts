@@ -66,12 +66,16 @@ export function describeProblems(problems: Status["problems"], screen: Screen): 
   return lines(...problems.map(({ message }) => screen.wrap(message, `${screen.color.red("✗")} `)));
 }
 
-function describeTroubles({ alerts, problems, undelivered }: Status, screen: Screen): string {
+function describeTroubles(
+  { alerts, problems, warnings, undelivered }: Status,
+  screen: Screen,
+): string {
   const lead = `${screen.color.red("!")} `;
   const unlisted = undelivered.length - MAX_LISTED_UNDELIVERED;
 
   return lines(
     describeProblems(problems, screen),
+    ...warnings.map((warning) => screen.wrap(warning, `${screen.color.yellow("!")} `)),
     ...alerts.map(({ text, since }) =>
       screen.wrap(`${text} ${screen.color.dim(`(${relativeTime(since)})`)}`, lead),
     ),

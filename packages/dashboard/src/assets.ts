@@ -1,0 +1,43 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { Hono } from "hono";
+import { etag } from "hono/etag";
+
+const assetsUrl = new URL("../assets/", import.meta.url);
+
+const TYPES: Record<string, string> = {
+  "app.js": "text/javascript; charset=utf-8",
+  "live.js": "text/javascript; charset=utf-8",
+  "rating.js": "text/javascript; charset=utf-8",
+  "icon.svg": "image/svg+xml",
+  "inter.woff2": "font/woff2",
+};
+
+function read(path: string): Buffer {
+  return readFileSync(new URL(path, assetsUrl));
+}
+
+/** The only routes without a token: they hold no data, and the page that asks for one uses them. */
+export function assetRoutes(): Hono {
+  const app = new Hono().use(etag());
+  const sheets = readdirSync(new URL("styles/", assetsUrl)).sort();
+
+  function serve(name: string, type: string, content: Buffer): void {
+    const body = new Uint8Array(content);
+
+    app.get(`/${name}`, (context) =>
+      context.body(body, 200, { "Content-Type": type, "Cache-Control": "no-cache" }),
+    );
+  }
+
+  for (const [name, type] of Object.entries(TYPES)) {
+    serve(name, type, read(name));
+  }
+
+  serve(
+    "app.css",
+    "text/css; charset=utf-8",
+    Buffer.concat(sheets.map((name) => read(`styles/${name}`))),
+  );
+
+  return app;
+}

@@ -1,0 +1,92 @@
+import type { Run } from "@watch/runtime";
+import { integer, plural, usd } from "../format.js";
+import { Empty, RunBadge, Section, Time } from "../parts/basics.js";
+import { Layout } from "../parts/layout.js";
+import { Markdown } from "../parts/markdown.js";
+import { PlanDetails } from "../parts/plan.js";
+import { RatingForm } from "../parts/rating.js";
+import { href, runPath, useView } from "../view.js";
+
+function CardHeader({ run }: { run: Run }) {
+  return (
+    <header>
+      <h3>
+        <a href={href(runPath(run.id))}>{run.agent}</a>
+      </h3>
+      <RunBadge run={run} />
+      <p class="meta">
+        {run.host !== useView().status.host && <span>on {run.host}</span>}
+        <Time at={run.started_at} />
+        <span>{usd(run.cost_usd)}</span>
+      </p>
+    </header>
+  );
+}
+
+function Plans({ runs }: { runs: Run[] }) {
+  const total = useView().status.pending_plans;
+  const aside = total > runs.length && `The newest ${runs.length} of ${integer(total)}`;
+
+  return (
+    <Section id="plans" title="Plans to approve" aside={aside}>
+      {runs.length === 0 && (
+        <Empty icon="check" title="No plans are waiting">
+          When an agent with <code>gate: true</code> wants to change something, its exact commands
+          and diffs wait here.
+        </Empty>
+      )}
+      {runs.map((run) => (
+        <article class="card" data-key={run.id}>
+          <CardHeader run={run} />
+          {run.plan && <PlanDetails run={run} plan={run.plan} from="inbox" />}
+        </article>
+      ))}
+    </Section>
+  );
+}
+
+function Unrated({ runs }: { runs: Run[] }) {
+  const keys = (
+    <span class="keys">
+      <kbd>J</kbd> <kbd>K</kbd> to move, <kbd>U</kbd> <kbd>N</kbd> <kbd>H</kbd> to rate
+    </span>
+  );
+
+  return (
+    <Section id="unrated" title="Runs to rate" aside={runs.length > 0 && keys}>
+      {runs.length === 0 && (
+        <Empty icon="check" title="Nothing to rate">
+          Runs that need your opinion come here. Ratings steer the budget to the agents that help.
+        </Empty>
+      )}
+      {runs.map((run) => (
+        <article class="card" data-key={run.id} data-rates={run.agent} tabindex={-1}>
+          <CardHeader run={run} />
+          <div class="body">
+            <Markdown text={run.result || run.error || "It left no report."} />
+          </div>
+          <RatingForm run={run} from="inbox" />
+        </article>
+      ))}
+    </Section>
+  );
+}
+
+/** It never refreshes by itself: a plan must not move under a finger that is about to approve. */
+export function InboxPage({ plans, unrated }: { plans: Run[]; unrated: Run[] }) {
+  const { status } = useView();
+
+  return (
+    <Layout title="Inbox" tab="inbox">
+      <header class="title">
+        <h1>Inbox</h1>
+        <p class="muted">
+          {plural(status.pending_plans, "plan")} to approve, {plural(status.unrated_runs, "run")} to
+          rate
+        </p>
+      </header>
+      <Plans runs={plans} />
+      <Unrated runs={unrated} />
+    </Layout>
+  );
+}

@@ -1,0 +1,43 @@
+import type { Run } from "@watch/runtime";
+
+export type Tone = "good" | "warn" | "bad" | "info" | "calm" | "plain";
+
+export interface Label {
+  text: string;
+  tone: Tone;
+}
+
+export const STATUS_LABELS: Record<Run["status"], Label> = {
+  running: { text: "Running", tone: "info" },
+  success: { text: "Done", tone: "good" },
+  quiet: { text: "Quiet", tone: "calm" },
+  satisfied: { text: "Satisfied", tone: "calm" },
+  pending: { text: "Awaits approval", tone: "info" },
+  approved: { text: "Approved", tone: "good" },
+  rejected: { text: "Rejected", tone: "plain" },
+  superseded: { text: "Superseded", tone: "plain" },
+  expired: { text: "Expired", tone: "plain" },
+  incomplete: { text: "Incomplete", tone: "warn" },
+  error: { text: "Failed", tone: "bad" },
+  interrupted: { text: "Interrupted", tone: "warn" },
+};
+
+const VERDICT_LABELS: Record<NonNullable<Run["verdict"]>, Label> = {
+  unable_to_check: { text: "Unable to check", tone: "bad" },
+  needs_attention: { text: "Needs attention", tone: "bad" },
+  minor_issues: { text: "Minor issues", tone: "warn" },
+  all_clear: { text: "All clear", tone: "good" },
+};
+
+export function isRunStatus(text: string): text is Run["status"] {
+  return Object.hasOwn(STATUS_LABELS, text);
+}
+
+/** A run that merely ended well is named by what it saw: "done" must not hide a bad verdict. */
+export function labelOf({ status, verdict }: Pick<Run, "status" | "verdict">): Label {
+  const isQuietButTroubled = status === "quiet" && verdict !== "all_clear";
+
+  return verdict && (status === "success" || isQuietButTroubled)
+    ? VERDICT_LABELS[verdict]
+    : STATUS_LABELS[status];
+}

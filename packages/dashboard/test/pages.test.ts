@@ -1,0 +1,110 @@
+import { expect, it } from "vitest";
+import { agentFile, createGatedSite, createSite, DISK_AGENT, inTurn } from "./site.js";
+
+it("says what to do next on every empty page", async () => {
+  const { read } = await createSite();
+
+  expect(await read("/")).toContain("Nothing has been checked yet");
+  expect(await read("/inbox")).toContain("No plans are waiting");
+  expect(await read("/runs")).toContain("No runs yet");
+  expect(await read("/portfolio")).toContain("No runs in the last 30 days");
+});
+
+it("is not calm about a stopped scheduler, a failed run or a broken file", async () => {
+  const { read, watch } = await createSite({
+    "agents/blind.md": agentFile("schedule: 5m\nprobe: blind.lua", ""),
+    "agents/typo.md": agentFile("gaet: true"),
+    "blind.lua": 'error("no")',
+  });
+
+  await watch.run("blind");
+
+  for (const words of ["No scheduler is running", "The last run of blind", "agents/typo.md"]) {
+    expect(await read("/")).toContain(words);
+  }
+});
+
+it("approves only the plan that was shown, and words each refusal", async () => {
+  const { post, watch } = await createGatedSite();
+  const { id, plan } = await watch.run("fix");
+  const stale = await post(`/runs/${id}/approve`, { digest: "another" });
+
+  expect(stale.status).toBe(409);
+  expect(await stale.text()).toContain("is not the one that was shown");
+
+  await post(`/runs/${id}/reject`, { digest: plan.digest });
+
+  const late = await post(`/runs/${id}/approve`, { digest: plan.digest });
+
+  expect(await late.text()).toContain("was already rejected by dashboard");
+});
+
+it("shows the characters that a plan could hide behind", async () => {
+  const { read, watch } = await createGatedSite("echo a\u202eb\u200bc\u00a0d\u{e0041}");
+
+  await watch.run("fix");
+
+  const page = await read("/inbox");
+
+  expect(page.match(/U\+\w+/g)).toEqual(["U+202E", "U+200B", "U+00A0", "U+E0041"]);
+  expect(page).not.toContain("\u202e");
+});
+
+it("renders a report's markdown, and nothing in it that loads or runs", async () => {
+  const report = [
+    "**bold** <script>alert(1)</script> <img src=x> [a](javascript:alert(1)) [b](/runs)",
+    "![pixel](https://example.test/p.png) [ok](https://example.test/?a=1&b=2)",
+    "[ERROR]: timeout",
+    "| a |\n|---|\n| `<i>` |",
+  ].join("\n\n");
+  const { read, watch } = await createSite({ "agents/look.md": agentFile("") }, [{ text: report }]);
+  const page = await read(`/runs/${(await watch.run("look")).id}`);
+  const [shown] = /<section id="report".*?<\/section>/s.exec(page);
+
+  expect(page.slice(page.indexOf("<main"))).not.toMatch(/<(script|img)/);
+  expect(shown).toContain("<strong>bold</strong> &lt;script&gt;");
+  expect(shown).toContain("[ERROR]: timeout");
+  expect(shown).toContain("<td><code>&lt;i&gt;</code></td>");
+  expect(shown.match(/(?<=href=")[^"]*/g)).toEqual([
+    "https://example.test/p.png",
+    "https://example.test/?a=1&amp;b=2",
+  ]);
+});
+
+it("shows a report that nests too deeply as plain text", async () => {
+  const text = `${"> ".repeat(500)}bottom`;
+  const { read, watch } = await createSite({ "agents/look.md": agentFile("") }, [{ text }]);
+
+  expect(await read(`/runs/${(await watch.run("look")).id}`)).toContain('"prose"><pre>&gt; &gt;');
+});
+
+it("pages through history without losing or repeating a run", async () => {
+  const { read, watch } = await createSite(DISK_AGENT);
+  const idsOn = (page: string) => page.match(/(?<=run-row" href="\/runs\/)[^"]+/g);
+
+  for (let count = 0; count < 52; count += 1) {
+    await watch.run("disk");
+  }
+
+  const first = await read("/runs");
+  const second = await read(/rel="next" href="([^"]+)/.exec(first)[1]);
+  const all = await watch.runs({ limit: 100 });
+
+  expect([...idsOn(first), ...idsOn(second)]).toEqual(all.map(({ id }) => id));
+  expect(second).not.toContain('rel="next"');
+  expect(await read("/runs?status=error")).toContain("No run matches");
+});
+
+it("charts spend and useful outcomes, with the allocator's reason", async () => {
+  const files = { "agents/look.md": agentFile("schedule: 1h\nbudget: 50") };
+  const { read, watch } = await createSite(files, inTurn("return 1"), { daily_budget: 100 });
+
+  await watch.rate((await watch.run("look")).id, "useful");
+
+  const page = await read("/portfolio");
+
+  expect(page).toContain("look: $0.0024</title>");
+  expect(page).toContain("look: 1</title>");
+  expect(page).toMatch(/(Funded|Held)<\/span><\/h3><p class="sentence">\w/);
+  expect(page).not.toContain("NaN");
+});

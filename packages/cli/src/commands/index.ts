@@ -28,6 +28,7 @@ import { show } from "./show.js";
 import { snooze } from "./snooze.js";
 import { status } from "./status.js";
 import { stop } from "./stop.js";
+import { ui } from "./ui.js";
 import { up } from "./up.js";
 
 /** Under these headings, and in this order, in `--help`. */
@@ -40,5 +41,5 @@ export const COMMAND_GROUPS: Record<string, ((program: Command) => void)[]> = {
 
   "Set up:": [init, add, edit, prompt, doctor, service, importRuns],
 
-  "Connect:": [mcp],
+  "Connect:": [ui, mcp],
 };

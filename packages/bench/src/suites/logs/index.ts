@@ -1,10 +1,8 @@
 import { execFile } from "node:child_process";
-import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
-import type { Figure } from "../../suite.js";
+import type { Figure, SuiteOptions } from "../../suite.js";
 import { median } from "../../timing.js";
 import { callLogs } from "./call-logs.js";
 import type { Measurement } from "./contender.js";
@@ -91,31 +89,26 @@ async function answerSize(path: string): Promise<Figure> {
   };
 }
 
-export default async function* logsSuite(): AsyncIterable<Figure> {
-  const dir = await mkdtemp(join(tmpdir(), "watch-bench-"));
-  const path = join(dir, "app.log");
+export default async function* logsSuite({ scratchDir }: SuiteOptions): AsyncIterable<Figure> {
+  const path = join(scratchDir(), "app.log");
 
-  try {
-    await writeLog(path, laravel, 50 * MB);
-    yield await answerSize(path);
+  await writeLog(path, laravel, 50 * MB);
+  yield await answerSize(path);
 
-    await writeLog(path, jsonLines, 100 * MB);
-    yield await againstReadline("JSON lines", path);
+  await writeLog(path, jsonLines, 100 * MB);
+  yield await againstReadline("JSON lines", path);
 
-    await writeLog(path, laravel, 100 * MB);
-    yield await againstReadline("Laravel text", path);
-    yield await againstLuaSandbox(path);
+  await writeLog(path, laravel, 100 * MB);
+  yield await againstReadline("Laravel text", path);
+  yield await againstLuaSandbox(path);
 
-    const at100Mb = await measure("logs", path);
-    yield memoryFigure("100 MB", at100Mb);
+  const at100Mb = await measure("logs", path);
+  yield memoryFigure("100 MB", at100Mb);
 
-    // The collector's timing moves the peak a little from run to run.
-    await writeLog(path, laravel, 1000 * MB);
-    yield memoryFigure("1 GB", await measure("logs", path), at100Mb.peakRssMb * 1.1);
+  // The collector's timing moves the peak a little from run to run.
+  await writeLog(path, laravel, 1000 * MB);
+  yield memoryFigure("1 GB", await measure("logs", path), at100Mb.peakRssMb * 1.1);
 
-    await writeLog(path, allDistinct, 100 * MB);
-    yield memoryFigure("100 MB of messages that all differ", await measure("logs", path));
-  } finally {
-    await rm(dir, { recursive: true, force: true });
-  }
+  await writeLog(path, allDistinct, 10 * MB);
+  yield memoryFigure("10 MB of messages that all differ", await measure("logs", path));
 }

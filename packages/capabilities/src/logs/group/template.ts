@@ -37,7 +37,7 @@ const VARIABLES: [pattern: RegExp, replacement: string][] = [
   [rule(String.raw`(?<![\w.-])(?:[\w-]+\.)+(?:${DOMAIN}|${EXTENSION})(?![\w(-]|\.\w)`), "0"],
   [rule(String.raw`(?<![\w.-])(?:[\w-]+\.)+[a-z]+(?=:0)`), "0"],
   [rule(String.raw`\b(?:com|org|net)(?:\.[a-z_0]+)+(?!\.?\w)|\blocalhost\b`), "0"],
-  [rule(String.raw`\b[0a-f]{1,4}(?:::?[0a-f]{1,4}){2,}\b|\b[a-f]{6,}\b`, "i"), "0"],
+  [rule(String.raw`\b[0a-f]{1,4}(?:::?[0a-f]{1,4}){2,}\b`, "i"), "0"],
   [rule(String.raw`\b(${NAMING_KEY}=)(?!root\b)(?:${QUOTED}|[^\s,;)\]}]+)`, "i"), "$10"],
   [
     rule(String.raw`([a-z]Id=|\b(?:${PERSON}|id|ID|\w+_id): )[\w.-]+(?=$|[,;)\]}]| \w+[=:])`),
@@ -57,7 +57,8 @@ const VARIABLES: [pattern: RegExp, replacement: string][] = [
   [/(?<=[=:] {0,2})(?:true|false|null|nil|none)\b/gi, "0"],
 ];
 
-const NUMBER = /(?<![A-Za-z\d])[A-Za-z]*\d[A-Za-z\d]*(?![A-Za-z\d])(?<!Error|Exception)/g;
+const NUMBER =
+  /(?<![A-Za-z\d])(?:[A-Za-z]*\d[A-Za-z\d]*|[A-Fa-f]{6,})(?![A-Za-z\d])(?<!Error|Exception)/g;
 const WORD = /[\w$~%+À-ɏ]+(?:(?:-+|[./\\])[\w$~%+À-ɏ]+)*/g;
 const CLASS_NAME =
   /(?<=[.\\])[A-Z][a-z]+[A-Z][A-Za-z]+$|(?<![A-Za-z\d])[A-Z][A-Za-z\d]*(?:Error|Exception)$/;
@@ -93,7 +94,7 @@ function withoutTrailer(message: string): string {
   return cause ? `${message.slice(0, start)}: ${cause}` : message.slice(0, start);
 }
 
-/** Replaces each run of letters and digits that has a digit, unless it names an error class. */
+/** Replaces each hex id and each word with a digit, unless it names an error class. */
 export function withoutNumbers(message: string): string {
   return message.replace(NUMBER, "0");
 }

@@ -10,6 +10,7 @@ const LETTER_N = 0x6e;
 const LETTER_R = 0x72;
 
 const UUID_PART_LENGTH = 4;
+const MIN_HEX_ID_LENGTH = 6;
 
 /** Later numbers in a line are left out of its shape like the rest, but cannot be looked up. */
 const MAX_NUMBERS = 512;
@@ -41,7 +42,7 @@ function isName(bytes: Buffer, start: number, end: number): boolean {
 }
 
 /**
- * Hashes a line's shape: its bytes, less every number, which is any word that has a digit.
+ * Hashes a line's shape: its bytes, less every number, which is a hex id or a word with a digit.
  * This is the one pass that every byte of a log goes through, so it allocates nothing.
  */
 export class ShapeScanner {
@@ -78,13 +79,15 @@ export class ShapeScanner {
         byte = bytes[index] as number;
       }
 
-      const isUuidPart =
+      const length = index - wordStart;
+      const isHexId =
         kinds === HEX_LETTER &&
-        index - wordStart === UUID_PART_LENGTH &&
-        lastNumberEnd === wordStart - 1 &&
-        bytes[lastNumberEnd] === HYPHEN;
+        (length >= MIN_HEX_ID_LENGTH ||
+          (length === UUID_PART_LENGTH &&
+            lastNumberEnd === wordStart - 1 &&
+            bytes[lastNumberEnd] === HYPHEN));
 
-      if (isUuidPart || (kinds >= DIGIT && !isName(bytes, wordStart, index))) {
+      if (isHexId || (kinds >= DIGIT && !isName(bytes, wordStart, index))) {
         wordSlot = mixSlot(slot, ZERO);
         wordCheck = mixCheck(check, ZERO);
         lastNumberEnd = index;

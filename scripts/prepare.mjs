@@ -1,0 +1,45 @@
+// Makes the repository itself installable, as with `npm install git+…`. The built CLI and the
+// locked versions of all that it needs go into dist/cli, which is the root package's only content.
+import { rmSync } from "node:fs";
+import { join, resolve } from "node:path";
+
+const { env } = process;
+
+/** How to reach the registry. The rest, such as `global` and `force`, is meant for the outer install. */
+const KEPT_NPM_SETTING =
+  /^npm_config_(.*(registry|proxy|auth).*|(user|global)config|ca|cafile|cache)$/i;
+
+/** `pnpm install`, or a plain `npm install` in a clone: neither packs the root package. */
+function isWorkspaceInstall() {
+  const isHere = resolve(env.INIT_CWD ?? "") === resolve(import.meta.dirname, "..");
+  const isInstall = env.npm_command === "install" || env.npm_command === "ci";
+
+  return env.npm_execpath?.includes("pnpm") || (isHere && isInstall && !env.npm_config_global);
+}
+
+if (!isWorkspaceInstall()) {
+  for (const name of Object.keys(env)) {
+    if (/^npm_config_/i.test(name) && !KEPT_NPM_SETTING.test(name)) {
+      delete env[name];
+    }
+  }
+
+  // Imported only now, because it copies the environment.
+  const { install, root, runTool } = await import("./workspace.mjs");
+  const target = join(root, "dist", "cli");
+
+  install();
+  runTool("pnpm", ["--filter=@watch/cli...", "run", "build", "--no-dts", "--silent"]);
+  rmSync(target, { recursive: true, force: true });
+
+  // npm leaves symbolic and hard links out of a package, so every file is a plain copy.
+  runTool("pnpm", [
+    "--filter=@watch/cli",
+    "--config.inject-workspace-packages=true",
+    "--config.node-linker=hoisted",
+    "--config.package-import-method=copy",
+    "deploy",
+    "--prod",
+    target,
+  ]);
+}

@@ -22,7 +22,7 @@ test("prompt writes the prompt that agents then use, and overwrites nothing", as
 
 test("import doubles nothing across processes, and exits 1 for a bad file", async () => {
   const runs = Array.from({ length: 120 }, (_, index) => [
-    `.watchd/runs/old_${index}.json`,
+    `runs/old_${index}.json`,
     JSON.stringify({
       agent: "old",
       status: index ? "success" : "pending",
@@ -33,14 +33,14 @@ test("import doubles nothing across processes, and exits 1 for a bad file", asyn
   const project = await createProject({ files: Object.fromEntries(runs) });
   const [first, second] = await Promise.all([
     project.json("import"),
-    project.json("import", ".watchd/runs"),
+    project.json("import", "runs"),
   ]);
 
   expect(first.imported + second.imported).toBe(120);
   expect([...first.expired, ...second.expired]).toEqual(["old_0"]);
   expect(await project.json("logs", "-n", "500")).toHaveLength(120);
 
-  project.write({ ".watchd/runs/bad\u001b[2J.json": "{" });
+  project.write({ "runs/bad\u001b[2J.json": "{" });
 
   const { code, stdout } = await project.watchd("import");
 

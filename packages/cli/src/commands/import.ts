@@ -36,7 +36,7 @@ export function importRuns(program: Command): void {
   program
     .command("import")
     .description("bring in the run history of the Go watchd")
-    .argument("[dir]", "its project folder, or the folder of *.json files (default: .watchd/runs)")
+    .argument("[dir]", "its project folder, or the folder of *.json files (default: runs/)")
     .action(
       action(async (session, dir: string | undefined) => {
         const watch = await session.open();

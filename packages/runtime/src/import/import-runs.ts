@@ -8,7 +8,6 @@ import { type ImportedRun, translate } from "./translate.js";
 /** Keeps each transaction short, since a scheduler may be waiting for the store. */
 const FILES_PER_TRANSACTION = 50;
 
-const RUNS_FOLDERS = [join(".watchd", "runs"), "runs"];
 const SIGNS_OF_A_PROJECT = ["watchd.yaml", "agents", ".watchd"];
 
 export interface ImportResult {
@@ -26,16 +25,13 @@ type Fate = "imported" | "already_there" | "id_taken";
 
 function findRunsDir(dir: string): string {
   const isProject = SIGNS_OF_A_PROJECT.some((name) => existsSync(join(dir, name)));
-  const candidates = [
-    ...RUNS_FOLDERS.map((folder) => join(dir, folder)),
-    ...(isProject ? [] : [dir]),
-  ];
+  const candidates = [join(dir, "runs"), ...(isProject ? [] : [dir])];
   const found = candidates.find((path) => existsSync(path) && statSync(path).isDirectory());
 
   if (!found) {
     throw new WatchError(
       "usage",
-      `There is no folder of runs at ${dir}. Give a project with .watchd/runs, or the folder of *.json files.`,
+      `There is no folder of runs at ${dir}. Give a project with runs/, or the folder of *.json files.`,
     );
   }
 

@@ -42,7 +42,7 @@ const RUN = {
   agent_hash: "9e02c6b1f7aa",
 };
 
-function runFiles(runs: { id: string }[], folder = ".watchd/runs") {
+function runFiles(runs: { id: string }[], folder = "runs") {
   return Object.fromEntries(
     runs.map((run) => [`${folder}/${run.id}.json`, JSON.stringify(run, null, 2)]),
   );
@@ -139,7 +139,6 @@ test("keeps imported reports past the retention period", async () => {
 });
 
 test.each([
-  ["", ".watchd/runs"],
   ["", "runs"],
   ["history", "history"],
 ])("finds the runs from %j in %j", async (given, folder) => {
@@ -239,7 +238,7 @@ test("masks every text, and quotes no piece of a broken file", async () => {
     files: {
       ".env": `API_TOKEN=${secret}\n`,
       ...runFiles([leaky]),
-      ".watchd/runs/bad.json": `{"result": ${secret}}`,
+      "runs/bad.json": `{"result": ${secret}}`,
     },
   });
 

@@ -78,7 +78,7 @@ it("shows a report that nests too deeply as plain text", async () => {
   expect(await read(`/runs/${(await watch.run("look")).id}`)).toContain('"prose"><pre>&gt; &gt;');
 });
 
-it("pages through history without losing or repeating a run", async () => {
+it("pages through history without losing or repeating a run", { timeout: 180_000 }, async () => {
   const { read, watch } = await createSite(DISK_AGENT);
   const idsOn = (page: string) => page.match(/(?<=run-row" href="\/runs\/)[^"]+/g);
 

@@ -98,6 +98,11 @@ export function OverviewPage({ findings }: { findings: Finding[] }) {
             {trouble.runId && <a href={href(runPath(trouble.runId))}>See why</a>}
           </li>
         ))}
+        {status.warnings.map((warning) => (
+          <li class="notice plain">
+            <Message text={warning} />
+          </li>
+        ))}
       </ul>
       <Stats status={status} findings={findings} />
       <div>{findings.length > 0 && <Findings findings={findings} />}</div>

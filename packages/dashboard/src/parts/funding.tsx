@@ -1,11 +1,29 @@
 import type { Costs, Portfolio } from "@watch/runtime";
 import { integer, plural, usd } from "../format.js";
 import { seriesOf } from "../series.js";
-import { href } from "../view.js";
+import { href, useView } from "../view.js";
 import { Bars, tallestStack } from "./bar-chart.js";
 import { Badge, Section } from "./basics.js";
 
-function Decision({ entry }: { entry: Portfolio["agents"][number] }) {
+type Entry = Portfolio["agents"][number];
+
+function Standing({ entry }: { entry: Entry }) {
+  const { agents, now } = useView().status;
+  const wasRefused = agents.some(({ name, held }) => name === entry.agent && held);
+  const isDue = (entry.next_due_at ?? now) <= now;
+
+  if (entry.admit) {
+    return <Badge text="Funded" tone="good" />;
+  }
+
+  return isDue || wasRefused ? (
+    <Badge text="Held" tone="warn" />
+  ) : (
+    <Badge text="Not in today's plan" tone="plain" />
+  );
+}
+
+function Decision({ entry }: { entry: Entry }) {
   return (
     <>
       <p class="sentence">{entry.reason}</p>
@@ -41,12 +59,7 @@ export function Funding(props: { portfolio: Portfolio; costs: Costs; days: strin
             <div>
               <h3>
                 <a href={href("/runs", { agent: name })}>{name}</a>
-                {entry && (
-                  <Badge
-                    text={entry.admit ? "Funded" : "Held"}
-                    tone={entry.admit ? "good" : "warn"}
-                  />
-                )}
+                {entry && <Standing entry={entry} />}
               </h3>
               {entry ? <Decision entry={entry} /> : <p class="muted">Not ranked by the budget.</p>}
             </div>

@@ -1,5 +1,4 @@
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createDashboard } from "@watch/dashboard";
 import { createWatch } from "@watch/runtime";
@@ -25,9 +24,7 @@ const PAGES = {
   "portfolio, 90 days": "/portfolio?days=90",
 };
 
-async function openSite(runs: number) {
-  const dir = mkdtempSync(join(tmpdir(), "watch-bench-"));
-
+async function openSite(dir: string, runs: number) {
   mkdirSync(join(dir, "agents"));
   writeFileSync(join(dir, "watchd.yaml"), "daily_budget: 5\ntimezone: UTC\n");
 
@@ -56,14 +53,13 @@ async function openSite(runs: number) {
     async close(): Promise<void> {
       await watch.close();
       await store.close();
-      rmSync(dir, { recursive: true });
     },
   };
 }
 
-const suite: Suite = async function* () {
-  const small = await openSite(100);
-  const large = await openSite(100_000);
+const suite: Suite = async function* ({ scratchDir }) {
+  const small = await openSite(scratchDir(), 100);
+  const large = await openSite(scratchDir(), 100_000);
 
   try {
     for (const [name, path] of Object.entries(PAGES)) {

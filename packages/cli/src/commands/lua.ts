@@ -1,7 +1,4 @@
-import { existsSync } from "node:fs";
-import { readFile } from "node:fs/promises";
 import { resolve } from "node:path";
-import { text } from "node:stream/consumers";
 import type { ScriptResult } from "@watch/runtime";
 import type { Command } from "commander";
 import { action } from "../action.js";
@@ -13,13 +10,16 @@ import { lines } from "../views/format.js";
 /** A relative path is looked for in the project folder, then where the command was typed. */
 async function readScript(file: string, dir: string): Promise<string> {
   if (file === "-") {
+    const { text } = await import("node:stream/consumers");
+
     return text(process.stdin);
   }
 
+  const { existsSync, readFileSync } = await import("node:fs");
   const inProject = resolve(dir, file);
 
   try {
-    return new TextDecoder().decode(await readFile(existsSync(inProject) ? inProject : file));
+    return new TextDecoder().decode(readFileSync(existsSync(inProject) ? inProject : file));
   } catch (error) {
     throw new CommandError("usage", `${file} cannot be read (${(error as Error).message}).`);
   }

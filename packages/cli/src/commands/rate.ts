@@ -2,7 +2,7 @@ import type { Run, Watch } from "@watch/runtime";
 import type { Command } from "commander";
 import { action } from "../action.js";
 import type { Session } from "../session.js";
-import { keypresses, pipedLines, type RatingInput } from "../terminal/rating-input.js";
+import type { RatingInput } from "../terminal/rating-input.js";
 import type { Screen } from "../terminal/screen.js";
 import { cost, lines, plural, relativeTime } from "../views/format.js";
 import { describeRating } from "../views/run.js";
@@ -77,6 +77,7 @@ export function rate(program: Command): void {
       action(async (session) => {
         const watch = await session.open();
         const runs = (await watch.runs({ awaitsRating: true, limit: MAX_RUNS })).reverse();
+        const { keypresses, pipedLines } = await import("../terminal/rating-input.js");
         const input = process.stdin.isTTY ? keypresses(session.screen) : pipedLines();
         const rated = await triage(session, watch, runs, input).finally(() => input.close());
 

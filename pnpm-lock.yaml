@@ -263,10 +263,10 @@ importers:
         specifier: workspace:^
         version: link:../runtime
       graphile-worker:
-        specifier: ^0.17.3
+        specifier: '0.17'
         version: 0.17.3(typescript@5.9.3)
       pg:
-        specifier: ^8.23.1
+        specifier: '8'
         version: 8.23.1
     devDependencies:
       '@types/pg':

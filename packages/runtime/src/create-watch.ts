@@ -11,6 +11,7 @@ import { expirePlans, reject } from "./plans/decide.js";
 import { rateByOwner } from "./ratings/rate.js";
 import { ask, checkAgent, runAgent, runOwnersScript } from "./run/by-hand.js";
 import { recoverRuns } from "./run/recover.js";
+import { retireHost } from "./scheduler/fleet/retire.js";
 import { pause, resume } from "./scheduler/pauses.js";
 import { stopScheduler } from "./scheduler/presence.js";
 import { runDue } from "./scheduler/run-due.js";
@@ -79,6 +80,7 @@ export async function createWatch(options: WatchOptions = {}): Promise<Watch> {
     snooze: (request) => lifetime.during(async () => snooze(runtime, request)),
     pause: (agent) => lifetime.during(() => pause(runtime, agent)),
     resume: (agent) => lifetime.during(() => resume(runtime, agent)),
+    retireHost: (host) => lifetime.during(() => retireHost(runtime, host)),
 
     status: ({ recentRuns } = {}) => view(() => readStatus(runtime, recentRuns)),
     runs: (query) => view(() => listRuns(store, query)),
@@ -103,7 +105,7 @@ export async function createWatch(options: WatchOptions = {}): Promise<Watch> {
       return () => runtime.listeners.delete(listener);
     },
 
-    start: () => lifetime.startScheduler(),
+    start: (how) => lifetime.startScheduler(how),
 
     runDue: ({ signal } = {}) =>
       lifetime.during(async () => {

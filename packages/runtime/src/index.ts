@@ -19,6 +19,8 @@ export {
   initProject,
   writeSystemPrompt,
 } from "./project/init.js";
+export type { Queue, QueueOptions } from "./scheduler/fleet/queue.js";
+export { copyHistory } from "./state/copy-history.js";
 export type { Costs, Finding, Portfolio, Status } from "./views/overview.js";
 export type { Outcome, Plan, Run, ScriptResult } from "./views/run.js";
 export type { Watch, WatchOptions } from "./watch.js";

@@ -1,6 +1,6 @@
 import { SECOND_MS } from "./clock.js";
 import type { OpenRuntime } from "./open-runtime.js";
-import { takeSchedulerLease } from "./scheduler/presence.js";
+import type { StartOptions } from "./scheduler/fleet/queue.js";
 import { Scheduler } from "./scheduler/scheduler.js";
 import { WatchError } from "./watch-error.js";
 
@@ -30,17 +30,18 @@ export class Lifetime {
     }
   }
 
-  async startScheduler(): Promise<{ stopped: Promise<void> }> {
-    const { runtime } = this;
-    const taken = this.during(() => takeSchedulerLease(runtime));
+  async startScheduler(options: StartOptions = {}): Promise<{ stopped: Promise<void> }> {
+    const scheduler = new Scheduler(this.runtime, options);
+    const opened = this.during(() => scheduler.open());
 
     const stopped = this.during(async () => {
-      await new Scheduler(runtime, await taken).run(this.#closing.signal);
+      await opened;
+      await scheduler.run(this.#closing.signal);
     });
 
-    // A refusal reaches the caller through `taken`.
+    // A refusal reaches the caller through `opened`.
     stopped.catch(() => undefined);
-    await taken;
+    await opened;
 
     return { stopped };
   }

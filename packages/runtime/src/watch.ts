@@ -6,6 +6,7 @@ import type { Clock } from "./clock.js";
 import type { InjectedModel } from "./engine/engine.js";
 import type { Listener, WatchEvent } from "./events.js";
 import type { ImportResult } from "./import/import-runs.js";
+import type { StartOptions } from "./scheduler/fleet/queue.js";
 import type { Costs, Finding, MemoryVersion, Portfolio, Status } from "./views/overview.js";
 import type { Outcome, Run, RunQuery, ScriptResult, Verification } from "./views/run.js";
 
@@ -79,6 +80,8 @@ export interface Watch {
   /** Holds back scheduled runs: of one agent, or of all. */
   pause(agent?: string): Promise<void>;
   resume(agent?: string): Promise<void>;
+  /** Stops expecting a silent host: closes its findings and plans, and frees its agents. */
+  retireHost(host: string): Promise<void>;
 
   /** `recentRuns` is how many runs to give for each agent. Default: 1. */
   status(options?: { recentRuns?: number }): Promise<Status>;
@@ -104,7 +107,7 @@ export interface Watch {
   /** Gives the function that unsubscribes. */
   on(listener: Listener): () => void;
   /** Starts the scheduler. `stopped` resolves once it has been stopped and has drained. */
-  start(): Promise<{ stopped: Promise<void> }>;
+  start(options?: StartOptions): Promise<{ stopped: Promise<void> }>;
   /** Runs what is due, delivers, and gives those runs, newest first. */
   runDue(options?: RunOptions): Promise<Run[]>;
   /** Stops this folder's scheduler, in whichever process, and waits. False if none ran. */

@@ -94,6 +94,11 @@ export async function endCondition(
   return hasEnded ? text : undefined;
 }
 
+/** Forgets a condition without a word, when its host is no more. */
+export function dropCondition(tables: Tables, place: Place): Promise<void> {
+  return conditions.delete(tables, place);
+}
+
 export async function standingConditions(
   tables: Tables,
   host?: string,

@@ -31,6 +31,12 @@ export class Notices {
     }
   }
 
+  reassure(text: string | undefined): void {
+    if (text) {
+      this.#lines.push(`✅ ${inlineText(text)}`);
+    }
+  }
+
   async raise(place: Place, trouble: Trouble): Promise<void> {
     const masked = { ...trouble, text: this.runtime.project().mask.apply(trouble.text) };
 
@@ -38,9 +44,7 @@ export class Notices {
   }
 
   async end(place: Place, text: string): Promise<void> {
-    if (await endCondition(this.tables, place, text, this.runtime.clock.now())) {
-      this.#lines.push(`✅ ${inlineText(text)}`);
-    }
+    this.reassure(await endCondition(this.tables, place, text, this.runtime.clock.now()));
   }
 
   /** Queues them as a message of their own, when there is no run's message to join. */

@@ -9,7 +9,7 @@ const INTERMITTENT = { returns: 3, factor: 48 };
 
 /** What one run learned, and the agent's rules for acting on it. */
 export interface Observation {
-  runId: string;
+  runId: string | null;
   now: number;
   sightings: ReadonlyMap<string, Sighting>;
   /** The keys that the model closed, with its reasons. */

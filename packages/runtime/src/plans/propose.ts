@@ -50,7 +50,10 @@ export async function queuePlan(
   run: ActiveRun,
   plan: StoredPlan,
 ): Promise<StoredPlan | undefined> {
-  const { agent, host, digest, createdAt } = plan;
+  const { agent, digest, createdAt } = plan;
+
+  // An agent that roams would otherwise propose the same plan once from each host.
+  const host = run.agent.host === "any" ? undefined : plan.host;
   const waiting = await listPlans(tables, { state: "pending", agent, host });
   const rejected =
     run.trigger === "schedule" ? await listPlans(tables, { state: "rejected", agent, host }) : [];

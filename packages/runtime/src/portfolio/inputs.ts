@@ -97,7 +97,7 @@ export async function readInputs(
     .filter(({ agent, isPaused }) => agent.prompt && (!isPaused || asking.has(agent.name)))
     .map((slot): Candidate => {
       const { agent } = slot;
-      const { name, host } = placeOf(agent, runtime.host);
+      const { name, host } = placeOf(agent, slot.host);
       const track = knownTracks.get(name)?.find((entry) => entry.host === host)?.value;
 
       return {

@@ -22,24 +22,45 @@ export class Lanes {
     this.#fill();
   }
 
+  /** For a slot that came as a job. Waits for a free lane, then for the run. */
+  async run(slot: Slot): Promise<void> {
+    while (this.#freeLanes() <= 0) {
+      await Promise.race(this.#running.values());
+    }
+
+    await this.#start(slot);
+  }
+
   async idle(): Promise<void> {
     while (this.#running.size > 0) {
       await Promise.all(this.#running.values());
     }
   }
 
+  #freeLanes(): number {
+    return this.runtime.project().settings.maxConcurrentRuns - this.#running.size;
+  }
+
   #fill(): void {
-    const freeLanes = this.runtime.project().settings.maxConcurrentRuns - this.#running.size;
-
-    for (const slot of this.#waiting.splice(0, Math.max(0, freeLanes))) {
-      const { name } = slot.agent;
-
-      const done = this.work(slot).finally(() => {
-        this.#running.delete(name);
-        this.#fill();
-      });
-
-      this.#running.set(name, done);
+    while (this.#freeLanes() > 0 && this.#waiting.length > 0) {
+      this.#start(this.#waiting.shift() as Slot);
     }
+  }
+
+  #start(slot: Slot): Promise<void> | undefined {
+    const { name } = slot.agent;
+
+    if (this.isRunning(name)) {
+      return undefined;
+    }
+
+    const done = this.work(slot).finally(() => {
+      this.#running.delete(name);
+      this.#fill();
+    });
+
+    this.#running.set(name, done);
+
+    return done;
   }
 }

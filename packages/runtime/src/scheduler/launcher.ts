@@ -3,6 +3,8 @@ import type { Project } from "../project/project.js";
 import type { Runtime } from "../runtime.js";
 import { admit } from "./admission.js";
 import { type Slot, settleAgenda } from "./agenda.js";
+import { takeJob } from "./fleet/jobs.js";
+import type { Offers } from "./fleet/offers.js";
 import { Lanes } from "./lanes.js";
 import { readPauses } from "./pauses.js";
 import { runSlot, runsHere } from "./run-slot.js";
@@ -27,12 +29,17 @@ export class Launcher {
   readonly #interruption = new AbortController();
   #reading: Reading | undefined;
   #failure: unknown;
+  #isDraining = false;
 
   constructor(
     private readonly runtime: Runtime,
     onRunEnded: () => void,
   ) {
     this.#lanes = new Lanes(runtime, async (slot) => {
+      if (this.#isDraining) {
+        return;
+      }
+
       await runSlot(runtime, slot, this.#interruption.signal).catch((error) => {
         this.#failure = error;
       });
@@ -42,15 +49,27 @@ export class Launcher {
     });
   }
 
+  /** Starts this host's slots. With `offers`, the others go to the queue. */
+  async launchDue(offers?: Offers): Promise<void> {
+    if (!(await this.#isReadingCurrent())) {
+      await this.#readAndLaunch(offers);
+    }
+  }
+
+  /** Runs a job from the queue. Gives false if this host refuses it. */
+  take(agent: string): Promise<boolean> {
+    return takeJob(this.runtime, agent, (slot) => this.#lanes.run(slot)).catch((error) => {
+      this.#failure = error;
+
+      return true;
+    });
+  }
+
   /** Throws if a run could not be recorded since the last call: that is no healthy tick. */
-  async launchDue(): Promise<void> {
+  throwIfFailed(): void {
     const failure = this.#failure;
 
     this.#failure = undefined;
-
-    if (!(await this.#isReadingCurrent())) {
-      await this.#readAndOffer();
-    }
 
     if (failure) {
       throw failure;
@@ -62,6 +81,7 @@ export class Launcher {
     const deadline =
       graceMs === undefined ? undefined : setTimeout(() => this.#interruption.abort(), graceMs);
 
+    this.#isDraining = true;
     this.#lanes.offer([]);
     await this.#lanes.idle();
     clearTimeout(deadline);
@@ -81,18 +101,21 @@ export class Launcher {
     );
   }
 
-  async #readAndOffer(): Promise<void> {
+  async #readAndLaunch(offers: Offers | undefined): Promise<void> {
     const { runtime } = this;
     const project = runtime.project();
-    const agenda = await settleAgenda(runtime);
+    const agenda = await settleAgenda(runtime, { wholeFleet: offers !== undefined });
     const at = runtime.clock.now();
 
-    const ours = agenda.filter(
-      ({ agent, isPaused }) =>
-        !isPaused && runsHere(agent, runtime) && !this.#lanes.isRunning(agent.name),
-    );
+    const isOurs = (slot: Slot): boolean =>
+      offers ? slot.host === runtime.host : runsHere(slot, runtime);
 
-    const holdsUntil = ours.reduce(
+    const active = agenda.filter(({ isPaused }) => !isPaused);
+    const ours = active.filter((slot) => isOurs(slot) && !this.#lanes.isRunning(slot.agent.name));
+    const theirs = active.filter((slot) => !isOurs(slot));
+
+    // Without a queue, the others' slots still matter: their host may fall silent.
+    const holdsUntil = (offers ? ours : [...ours, ...theirs]).reduce(
       (earliest, { dueAt }) => Math.min(earliest, dueAt > at ? dueAt : at + RECONSIDER_AFTER_MS),
       at + REREAD_AFTER_MS,
     );
@@ -102,7 +125,15 @@ export class Launcher {
       ours.filter(({ dueAt }) => dueAt <= at),
     );
 
-    this.#reading = { project, agenda, at, holdsUntil };
+    const reading = { project, agenda, at, holdsUntil };
+
+    this.#reading = reading;
     this.#lanes.offer(admitted);
+
+    if (offers) {
+      // Should offering fail, the next tick tries again.
+      reading.holdsUntil = at;
+      reading.holdsUntil = Math.min(holdsUntil, await offers.make(theirs));
+    }
   }
 }

@@ -5,6 +5,7 @@ import { defineShelf, type Place } from "../state/shelf.js";
 import { digestOf, isoTime } from "../text.js";
 import type { SchedulerStatus } from "../views/overview.js";
 import { WatchError } from "../watch-error.js";
+import { readRoster } from "./fleet/hosts.js";
 
 const STALLED_AFTER_MS = MINUTE_MS;
 const STOP_PATIENCE_MS = MINUTE_MS;
@@ -90,10 +91,17 @@ export async function readSchedulerStatus(runtime: Runtime): Promise<SchedulerSt
   const isTicking = tick !== undefined && runtime.clock.now() - tick.at < STALLED_AFTER_MS;
   const stateIfAlive = isTicking ? "running" : "stalled";
 
+  const { hosts } = await readRoster(runtime, runtime.store);
+  const other = hosts.find(
+    ({ name, roles }) => name !== runtime.host && roles.includes("scheduler"),
+  );
+  const stateIfNotHere = other ? "running" : "stopped";
+  const lastTickAt = holder ? tick?.at : (other?.lastSeenAt ?? tick?.at);
+
   return {
-    state: holder ? stateIfAlive : "stopped",
+    state: holder ? stateIfAlive : stateIfNotHere,
     pid: holder?.process.pid ?? null,
-    last_tick_at: tick ? isoTime(tick.at) : null,
+    last_tick_at: lastTickAt === undefined ? null : isoTime(lastTickAt),
     has_heartbeat_url: runtime.project().settings.heartbeatUrl !== undefined,
   };
 }

@@ -23,7 +23,7 @@ function isAboutDue({ schedule, dueAt }: Slot, now: number): boolean {
 /** One pass of the scheduler, for cron. Gives the ids of its runs, newest first. */
 export async function runDue(runtime: Runtime, signal?: AbortSignal): Promise<string[]> {
   runtime.reload();
-  await tidy(runtime);
+  await tidy(runtime, "cron");
   await attempt(runtime, repairMemories);
 
   const now = runtime.clock.now();
@@ -45,7 +45,7 @@ export async function runDue(runtime: Runtime, signal?: AbortSignal): Promise<st
   });
 
   let untried = (await settleAgenda(runtime)).filter(
-    (slot) => !slot.isPaused && runsHere(slot.agent, runtime) && isAboutDue(slot, now),
+    (slot) => !slot.isPaused && runsHere(slot, runtime) && isAboutDue(slot, now),
   );
 
   // A run mostly spends less than it reserves, which may leave room for one that was refused.

@@ -1,15 +1,11 @@
-import { hostname } from "node:os";
-import type { Agent } from "../project/agent.js";
 import { AgentBusyError } from "../run/claim.js";
 import { executeRun } from "../run/execute.js";
 import type { Runtime } from "../runtime.js";
 import { isLate, type Slot, SlotTakenError, takeSlot } from "./agenda.js";
 
-/** An agent that is pinned to another host is not this process's to run. */
-export function runsHere({ host }: Agent, runtime: Runtime): boolean {
-  const thisHost = runtime.project().settings.host ?? hostname();
-
-  return host === undefined || [thisHost, "all", "any"].includes(host);
+/** With no queue to spread them, the slots that any host may run are this host's too. */
+export function runsHere({ host }: Slot, runtime: Runtime): boolean {
+  return host === runtime.host || host === "any";
 }
 
 /** Gives the run's id, or `undefined` when the agent is busy or another process took the slot. */

@@ -3,12 +3,16 @@ import { SECOND_MS } from "../clock.js";
 import { repairMemories } from "../memory/memory.js";
 import { drainOutbox } from "../outbox/drain.js";
 import type { Runtime } from "../runtime.js";
-import type { Lease } from "../state/lease.js";
+import { excuseLapsedLeases, type Lease } from "../state/lease.js";
+import { isStoreOutage } from "../state/persist.js";
 import { Listeners } from "../talk/listen.js";
 import { messageOf } from "../watch-error.js";
+import { joinFleet } from "./fleet/join.js";
+import { Offers } from "./fleet/offers.js";
+import type { Queue, StartOptions } from "./fleet/queue.js";
 import { pingHeartbeat } from "./heartbeat.js";
 import { Launcher } from "./launcher.js";
-import { isAskedToStop, noteTick } from "./presence.js";
+import { isAskedToStop, noteTick, takeSchedulerLease } from "./presence.js";
 import { attempt, Background, SLOW_CHORES, tidy } from "./upkeep.js";
 
 const TICK_MS = SECOND_MS;
@@ -17,6 +21,7 @@ const STOP_GRACE_MS = 30 * SECOND_MS;
 /** In ticks. With many agents, looking at every file is most of what an idle scheduler does. */
 const EVERY = { upkeep: 5, presence: 10, heartbeat: 60, agentsPerReload: 200 };
 
+/** The loop of `watchd up`, and of a worker, which leaves out scheduling and listening. */
 export class Scheduler {
   readonly #stop = new AbortController();
   readonly #launcher: Launcher;
@@ -24,11 +29,15 @@ export class Scheduler {
   readonly #listeners: Listeners;
   readonly #outage: StoreOutage;
   #problems = new Set<string>();
+  /** A worker holds none: any number may share a folder. */
+  #lease: Lease | undefined;
+  #queue: Queue | undefined;
+  #offers: Offers | undefined;
   #ticks = 0;
 
   constructor(
     private readonly runtime: Runtime,
-    private readonly lease: Lease,
+    private readonly options: StartOptions,
   ) {
     this.#background = new Background(runtime);
     this.#launcher = new Launcher(runtime, () => this.#background.start(drainOutbox));
@@ -36,17 +45,33 @@ export class Scheduler {
     this.#outage = new StoreOutage(runtime);
   }
 
+  /** Whatever can refuse a start does so here. */
+  async open(): Promise<void> {
+    const { runtime, options } = this;
+
+    this.#lease = options.role === "worker" ? undefined : await takeSchedulerLease(runtime);
+
+    try {
+      this.#queue = await joinFleet(runtime, options, (agent) => this.#launcher.take(agent));
+      this.#offers = this.#queue && new Offers(runtime, this.#queue);
+    } catch (error) {
+      await this.#lease?.release();
+
+      throw error;
+    }
+  }
+
   /** Ticks until `closing` aborts or it is asked to stop, and resolves once it has drained. */
   async run(closing: AbortSignal): Promise<void> {
-    const { runtime, lease } = this;
-    const stopped = AbortSignal.any([this.#stop.signal, lease.lost, closing]);
+    const { runtime } = this;
+    const stopped = AbortSignal.any([this.#stop.signal, this.#lease?.lost ?? closing, closing]);
 
     await attempt(runtime, repairMemories);
 
     while (!stopped.aborted) {
       await this.#tick().then(
         () => this.#outage.recovered(),
-        (error) => this.#outage.failed(messageOf(error)),
+        (error) => this.#failed(error),
       );
       await runtime.clock.sleep(TICK_MS, stopped);
     }
@@ -55,10 +80,19 @@ export class Scheduler {
     await Promise.all([
       this.#launcher.drain(closing.aborted ? undefined : STOP_GRACE_MS),
       this.#listeners.close(),
+      this.#queue?.close(),
     ]);
     await this.#background.idle();
     await attempt(runtime, drainOutbox);
-    await lease.release();
+    await this.#lease?.release();
+  }
+
+  #failed(error: unknown): Promise<void> {
+    if (isStoreOutage(error)) {
+      excuseLapsedLeases();
+    }
+
+    return this.#outage.failed(messageOf(error));
   }
 
   #isTimeFor(everyTicks: number): boolean {
@@ -80,7 +114,7 @@ export class Scheduler {
   async #tick(): Promise<void> {
     const { runtime } = this;
 
-    if (await isAskedToStop(runtime, this.lease)) {
+    if (this.#lease && (await isAskedToStop(runtime, this.#lease))) {
       this.#stop.abort();
 
       return;
@@ -92,27 +126,41 @@ export class Scheduler {
       runtime.refresh();
     }
 
-    if (this.#isTimeFor(EVERY.upkeep) || runtime.project() !== before) {
+    const isUpkeep = this.#isTimeFor(EVERY.upkeep) || runtime.project() !== before;
+
+    if (isUpkeep) {
       this.#noteNewProblems();
-      await tidy(runtime);
-      await this.#listeners.keepUp();
+      await tidy(runtime, this.options.role ?? "scheduler");
 
       for (const chore of SLOW_CHORES) {
         this.#background.start(chore);
       }
     }
 
-    await this.#launcher.launchDue();
+    if (this.#lease) {
+      await this.#schedule(isUpkeep);
+    } else {
+      this.#launcher.throwIfFailed();
+    }
+
     this.#background.start(drainOutbox);
+    this.#ticks += 1;
+  }
+
+  async #schedule(isUpkeep: boolean): Promise<void> {
+    if (isUpkeep) {
+      await this.#listeners.keepUp();
+    }
+
+    await this.#launcher.launchDue(this.#offers);
+    this.#launcher.throwIfFailed();
 
     if (this.#isTimeFor(EVERY.presence)) {
-      await noteTick(runtime);
+      await noteTick(this.runtime);
     }
 
     if (this.#isTimeFor(EVERY.heartbeat)) {
       this.#background.start(pingHeartbeat);
     }
-
-    this.#ticks += 1;
   }
 }

@@ -7,15 +7,21 @@ import type { Runtime } from "../runtime.js";
 import { isStoreOutage } from "../state/persist.js";
 import { messageOf } from "../watch-error.js";
 import { sendDigestIfDue } from "./digest.js";
+import { notePresence, type Role } from "./fleet/hosts.js";
+import { reviewRefusals } from "./fleet/jobs.js";
+import { watchHosts } from "./fleet/watch-hosts.js";
 import { pruneIfDue } from "./retention.js";
 
 export type Chore = (runtime: Runtime) => Promise<unknown>;
 
 /** Brings the store up to date, so that what is due can be decided. */
-export async function tidy(runtime: Runtime): Promise<void> {
+export async function tidy(runtime: Runtime, role: Role): Promise<void> {
+  await notePresence(runtime, role);
   await recoverRuns(runtime);
   await expirePlans(runtime);
   await reportProjectTroubles(runtime);
+  await reviewRefusals(runtime);
+  await watchHosts(runtime);
 }
 
 /** These may wait on the outside world, so no tick waits for them. */

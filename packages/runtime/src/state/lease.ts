@@ -25,6 +25,13 @@ const holders = defineShelf<Holder>("lease");
 /** So that a lease which this process failed to give back does not block this process. */
 const ownTokens = new Set<string>();
 
+let lastOutageAt = 0;
+
+/** Nobody could renew while the store was away, so holders elsewhere get a term to come back in. */
+export function excuseLapsedLeases(): void {
+  lastOutageAt = Date.now();
+}
+
 function isLive(holder: Holder): boolean {
   switch (lookUpProcess(holder.process)) {
     case "self":
@@ -32,7 +39,7 @@ function isLive(holder: Holder): boolean {
     case "alive":
       return Date.now() < holder.expiresAt + GRACE_FOR_THE_LIVING_MS;
     case "unknown":
-      return Date.now() < holder.expiresAt;
+      return Date.now() < Math.max(holder.expiresAt, lastOutageAt + TERM_MS);
     case "gone":
       return false;
   }
@@ -42,6 +49,10 @@ export async function liveHolder(tables: Tables, place: Place): Promise<Holder |
   const holder = await holders.get(tables, place);
 
   return holder && isLive(holder) ? holder : undefined;
+}
+
+export async function liveHolders(tables: Tables): Promise<Holder[]> {
+  return (await holders.list(tables)).map(({ value }) => value).filter(isLive);
 }
 
 /** Removes the lease of a holder that is gone, so that it cannot come back and renew it. */

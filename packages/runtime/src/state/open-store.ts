@@ -3,6 +3,7 @@ import { hostname } from "node:os";
 import { join } from "node:path";
 import { openStore, type Store } from "@watch/store";
 import type { Project } from "../project/project.js";
+import { WatchError } from "../watch-error.js";
 
 /** A SQLite store serves one machine, whose history must survive a change of its name. */
 export const SQLITE_HOST = "local";
@@ -26,6 +27,16 @@ export function openProjectStore(project: Project): Promise<Store> {
   return openStore(project.settings.store ?? sqlitePathOf(project));
 }
 
-export function hostNameOf({ settings }: Project, store: Store): string {
-  return store.kind === "sqlite" ? SQLITE_HOST : (settings.host ?? hostname());
+export function fleetNameOf({ settings }: Project): string {
+  const name = settings.host ?? hostname();
+
+  if (name === "all" || name === "any") {
+    throw new WatchError("settings", `A host cannot be named "${name}": agents use that word.`);
+  }
+
+  return name;
+}
+
+export function hostNameOf(project: Project, store: Store): string {
+  return store.kind === "sqlite" ? SQLITE_HOST : fleetNameOf(project);
 }

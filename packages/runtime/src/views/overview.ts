@@ -50,9 +50,18 @@ export interface AgentStatus {
 export interface SchedulerStatus {
   /** `stalled`: its process is there, but it has stopped ticking. */
   state: "running" | "stalled" | "stopped";
+  /** Null too when the one that runs is on another host. */
   pid: number | null;
   last_tick_at: string | null;
   has_heartbeat_url: boolean;
+}
+
+export interface HostStatus {
+  name: string;
+  state: "live" | "silent";
+  /** None while it is silent. `cron` is `watchd up --once`. */
+  roles: ("scheduler" | "worker" | "cron")[];
+  last_seen_at: string;
 }
 
 export interface Status {
@@ -60,6 +69,8 @@ export interface Status {
   host: string;
   timezone: string;
   scheduler: SchedulerStatus;
+  /** By name. Empty unless the store is on Postgres. */
+  hosts: HostStatus[];
   daily_budget_usd: number | null;
   /** Of the calls whose price is known. */
   spent_today_usd: number;

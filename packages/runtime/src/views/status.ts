@@ -12,6 +12,7 @@ import type { Agent } from "../project/agent.js";
 import { modelsFor, nameOfModel } from "../run/models.js";
 import type { Runtime } from "../runtime.js";
 import { readAgenda } from "../scheduler/agenda.js";
+import { readHostStatus } from "../scheduler/fleet/hosts.js";
 import { readSchedulerStatus } from "../scheduler/presence.js";
 import { isoTime } from "../text.js";
 import type { AgentStatus, RunBrief, Status } from "./overview.js";
@@ -94,6 +95,7 @@ export async function readStatus(runtime: Runtime, recentRuns = 1): Promise<Stat
     host: runtime.host,
     timezone: settings.timezone,
     scheduler: await readSchedulerStatus(runtime),
+    hosts: await readHostStatus(runtime),
     daily_budget_usd: settings.dailyBudgetUsd ?? null,
     spent_today_usd: toUsd(totalNanoUsd(ledger.spent)),
     has_unknown_cost: ledger.spent.some(({ hasUnknownCost }) => hasUnknownCost),

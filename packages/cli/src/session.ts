@@ -72,9 +72,12 @@ export class Session {
   }
 
   /** Opens the project, once. It is closed when the command ends. */
-  open(): Promise<Watch> {
+  open({ host }: { host?: string } = {}): Promise<Watch> {
     this.#watch ??= import("@watch/runtime").then(({ createWatch }) =>
-      createWatch({ dir: this.dir, settings: this.settings }),
+      createWatch({
+        dir: this.dir,
+        settings: { ...this.settings, ...(host !== undefined && { host }) },
+      }),
     );
 
     return this.#watch;

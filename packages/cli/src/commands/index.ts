@@ -7,6 +7,7 @@ import { costs } from "./costs.js";
 import { doctor } from "./doctor.js";
 import { edit } from "./edit.js";
 import { findings } from "./findings.js";
+import { hosts } from "./hosts.js";
 import { importRuns } from "./import.js";
 import { init } from "./init.js";
 import { list } from "./list.js";
@@ -28,8 +29,10 @@ import { show } from "./show.js";
 import { snooze } from "./snooze.js";
 import { status } from "./status.js";
 import { stop } from "./stop.js";
+import { store } from "./store.js";
 import { ui } from "./ui.js";
 import { up } from "./up.js";
+import { worker } from "./worker.js";
 
 /** Under these headings, and in this order, in `--help`. */
 export const COMMAND_GROUPS: Record<string, ((program: Command) => void)[]> = {
@@ -41,5 +44,5 @@ export const COMMAND_GROUPS: Record<string, ((program: Command) => void)[]> = {
 
   "Set up:": [init, add, edit, prompt, doctor, service, importRuns],
 
-  "Connect:": [ui, mcp],
+  "Connect:": [ui, mcp, worker, hosts, store],
 };

@@ -1,3 +1,4 @@
+import type { Queue, QueueOptions } from "@watch/runtime";
 import type { Command } from "commander";
 import { action } from "../action.js";
 import type { Session } from "../session.js";
@@ -5,8 +6,23 @@ import { Journal } from "../terminal/journal.js";
 import { describeStart } from "../views/journal.js";
 import { hasFailed } from "../views/labels.js";
 
-async function keepWatching(session: Session): Promise<void> {
-  const watch = await session.open();
+export const HOST_OPTION = [
+  "--host <name>",
+  "this machine's name in a fleet; default: its hostname",
+] as const;
+
+/** Called only on Postgres, so nobody else loads the fleet. */
+async function openQueue(options: QueueOptions): Promise<Queue> {
+  const fleet = await import("@watch/fleet");
+
+  return fleet.openQueue(options);
+}
+
+export async function keepWatching(
+  session: Session,
+  { host, role }: { host?: string; role: "scheduler" | "worker" },
+): Promise<void> {
+  const watch = await session.open({ host });
   const status = await watch.status();
   const journal = new Journal(session, status.timezone);
   let isDraining = false;
@@ -25,9 +41,12 @@ async function keepWatching(session: Session): Promise<void> {
     isDraining = true;
   });
 
-  const { stopped } = await watch.start();
+  const { stopped } = await watch.start({ queue: openQueue, role });
 
-  journal.note(describeStart(status), ...status.warnings);
+  journal.note(
+    role === "worker" ? `Working as ${status.host}. Ctrl-C stops.` : describeStart(status),
+    ...status.warnings,
+  );
   await stopped;
 
   journal.note("Stopped.");
@@ -35,8 +54,8 @@ async function keepWatching(session: Session): Promise<void> {
 }
 
 /** Prints nothing when all is quiet, since cron mails whatever is printed. */
-async function runOnce(session: Session): Promise<void> {
-  const watch = await session.open();
+async function runOnce(session: Session, host: string | undefined): Promise<void> {
+  const watch = await session.open({ host });
   const signal = session.interruption();
   const { timezone, problems, warnings } = await watch.status();
   const journal = new Journal(session, timezone);
@@ -57,9 +76,10 @@ export function up(program: Command): void {
     .command("up")
     .description("run the agents on their schedules")
     .option("--once", "run what is due, deliver and exit: for cron")
+    .option(...HOST_OPTION)
     .action(
-      action((session, { once }: { once?: boolean }) =>
-        once ? runOnce(session) : keepWatching(session),
+      action((session, { once, host }: { once?: boolean; host?: string }) =>
+        once ? runOnce(session, host) : keepWatching(session, { host, role: "scheduler" }),
       ),
     );
 }

@@ -1,5 +1,6 @@
 import type { Status } from "@watch/runtime";
 import type { Screen } from "../terminal/screen.js";
+import { describeHosts } from "./fleet.js";
 import { dotted, dueTime, lines, paragraphs, plural, relativeTime, usd } from "./format.js";
 import { endingOf } from "./labels.js";
 import { describeUndelivered } from "./run.js";
@@ -14,7 +15,11 @@ function describeScheduler({ scheduler }: Status, screen: Screen): string {
   const lastTick = lastTickAt && `last tick ${relativeTime(lastTickAt)}`;
 
   const descriptions = {
-    running: dotted(`${color.green("●")} Scheduler running`, `pid ${pid}`, lastTick),
+    running: dotted(
+      `${color.green("●")} Scheduler running`,
+      pid === null ? "on another host" : `pid ${pid}`,
+      lastTick,
+    ),
     stalled: dotted(color.red("● Scheduler stalled"), `pid ${pid} is not ticking`, lastTick),
     stopped: dotted(
       `${color.yellow("○")} Scheduler stopped`,
@@ -133,6 +138,7 @@ export function describeStatus(status: Status, screen: Screen): string {
   return paragraphs(
     lines(describeScheduler(status, screen), describeSpend(status)),
     agents.length > 0 && describeAgents(agents, screen),
+    status.hosts.length > 0 && describeHosts(status.hosts, screen),
     agents.length + problems.length === 0 && describeNoAgents(screen),
     describeTroubles(status, screen),
     describeWaiting(status, screen),

@@ -79,7 +79,10 @@ const agentShape = {
     list(matching("a variable's name", /^[A-Za-z_]\w*$/, { isSecret: true })).prefault([]),
     "Names of the variables that its commands get.",
   ),
-  host: key(hostName.optional(), "In a fleet: a host's name, `all` or `any`."),
+  host: key(
+    hostName.optional(),
+    "In a fleet: a host's name, `all` for each host, or `any` for one that is free, with no local files. Default: the host that first schedules it.",
+  ),
 };
 
 const goalShape = {

@@ -85,6 +85,9 @@ importers:
 
   packages/bench:
     devDependencies:
+      '@types/pg':
+        specifier: ^8.23.1
+        version: 8.23.1
       '@vscode/ripgrep':
         specifier: ^1.18.0
         version: 1.18.0
@@ -115,6 +118,9 @@ importers:
       '@watch/testing':
         specifier: workspace:^
         version: link:../testing
+      pg:
+        specifier: ^8.23.1
+        version: 8.23.1
       quickjs-emscripten:
         specifier: ^0.32.0
         version: 0.32.0
@@ -3735,7 +3741,7 @@ snapshots:
 
   '@types/interpret@1.1.4':
     dependencies:
-      '@types/node': 22.20.8
+      '@types/node': 20.19.43
 
   '@types/linkify-it@5.0.0': {}
 
@@ -3764,7 +3770,7 @@ snapshots:
 
   '@types/pg@8.23.1':
     dependencies:
-      '@types/node': 26.6.12
+      '@types/node': 20.19.43
       pg-protocol: 1.16.1
       pg-types: 2.2.0
 

@@ -37,11 +37,10 @@ export async function packAll(site) {
   await pnpm(["exec", "turbo", "run", "build", "--output-logs=errors-only"]);
 
   for (const dir of publishedPackageDirs()) {
-    /** @type {{ name: string, filename: string, files: { path: string }[] }} */
-    const { name, filename, files } = JSON.parse(
-      await pnpm(["pack", "--json", "--pack-destination", destination], dir),
-    );
-    const missing = REQUIRED_FILES.filter((file) => !files.some(({ path }) => path === file));
+    const packed = await pnpm(["pack", "--json", "--pack-destination", destination], dir);
+    const { name, filename } = JSON.parse(packed);
+    const paths = (await run(["tar", "-tzf", filename], root)).split("\n");
+    const missing = REQUIRED_FILES.filter((file) => !paths.includes(`package/${file}`));
 
     deepEqual(missing, [], `${name} lacks ${missing.join(" and ")}`);
     await run([join(root, "node_modules/.bin/publint"), "--strict", filename], root);

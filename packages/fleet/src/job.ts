@@ -1,6 +1,13 @@
+import { createHash } from "node:crypto";
+
+/** graphile-worker's limit. */
+const MAX_TASK_CHARS = 128;
+
 /** A host's jobs are a task of their own, which only its processes know. */
 export function taskOf(host: string): string {
-  return `run:${host}`;
+  const task = `run:${host}`;
+
+  return task.length <= MAX_TASK_CHARS ? task : createHash("sha256").update(task).digest("hex");
 }
 
 /** The job's key, so that it waits only once, and its flag, so that a host can pass it over. */

@@ -221,6 +221,42 @@ describeWithServer("postgres", "hosts", () => {
     },
   );
 
+  test("a host with the longest of names gets its jobs", SLOW, async () => {
+    const name = "h".repeat(253);
+    const fleet = await createHosts(probeAgent("disk", `schedule: 1h\nhost: ${name}`));
+
+    await fleet.start(name, "worker");
+    await fleet.start("hub");
+    await until(async () => expect(await fleet.lastHostOf("disk")).toBe(name));
+  });
+
+  test("workers that ask at the same moment share one daily budget", SLOW, async () => {
+    const model = await startFakeModel([{ hang: true }]);
+
+    onTestFinished(() => model.close());
+
+    const fleet = await createHosts(
+      agent("eager", "schedule: 1d\nhost: all\nbudget: 0.4\ncritical: true"),
+      {
+        provider: "openai-compatible",
+        model: "scripted",
+        base_url: model.url,
+        prices: { scripted: { input: 1, output: 1 } },
+        daily_budget: 1,
+      },
+    );
+
+    await Promise.all(["a", "b", "c", "d"].map((host) => fleet.start(host, "worker")));
+    await fleet.start("hub");
+    await until(async () => expect((await fleet.owner.status()).agents[0]?.held).toBeTruthy());
+
+    const runs = await fleet.owner.runs();
+    const reservedUsd = runs.reduce((sum, run) => sum + (run.allocation?.reserved_usd ?? 0), 0);
+
+    expect(reservedUsd).toBeGreaterThanOrEqual(0.4);
+    expect(reservedUsd).toBeLessThanOrEqual(1 + 1e-9);
+  });
+
   test("a host cannot be named all or any", async () => {
     const fleet = await createHosts({});
 

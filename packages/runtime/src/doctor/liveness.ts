@@ -41,7 +41,7 @@ export function checkHeartbeat({ settings }: Project): Result {
 
 function checkTicking({ scheduler: { state, pid, last_tick_at }, now }: Status): Result {
   if (state === "running") {
-    return ok(`It is running (pid ${pid}).`);
+    return ok(pid === null ? "It is running on another host." : `It is running (pid ${pid}).`);
   }
 
   if (state === "stalled") {

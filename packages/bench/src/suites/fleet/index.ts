@@ -1,14 +1,13 @@
 import { fork } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { openQueue } from "@watch/fleet";
 import { createWatch, type QueueOptions } from "@watch/runtime";
 import pg from "pg";
-import type { Figure } from "../../suite.js";
+import type { Figure, SuiteOptions } from "../../suite.js";
 
 const WORKER_COUNTS = [1, 2, 4];
 
@@ -68,10 +67,9 @@ async function runsPerSecond(dir: string, workerCount: number): Promise<number> 
   }
 }
 
-async function measure(serverUrl: string, workerCount: number): Promise<number> {
+async function measure(serverUrl: string, dir: string, workerCount: number): Promise<number> {
   const admin = new pg.Client(serverUrl);
   const database = `watch_bench_${randomBytes(6).toString("hex")}`;
-  const dir = mkdtempSync(join(tmpdir(), "watch-bench-"));
 
   await admin.connect();
   await admin.query(`create database ${database}`);
@@ -81,13 +79,12 @@ async function measure(serverUrl: string, workerCount: number): Promise<number> 
 
     return await runsPerSecond(dir, workerCount);
   } finally {
-    rmSync(dir, { recursive: true });
     await admin.query(`drop database ${database} with (force)`);
     await admin.end();
   }
 }
 
-export default async function* fleet(): AsyncIterable<Figure> {
+export default async function* fleet({ scratchDir }: SuiteOptions): AsyncIterable<Figure> {
   const serverUrl = process.env.WATCH_TEST_POSTGRES_URL;
   let alone: number | undefined;
 
@@ -98,7 +95,7 @@ export default async function* fleet(): AsyncIterable<Figure> {
   }
 
   for (const workerCount of WORKER_COUNTS) {
-    const rate = await measure(serverUrl, workerCount);
+    const rate = await measure(serverUrl, scratchDir(), workerCount);
 
     alone ??= rate;
 

@@ -1,5 +1,9 @@
-import { deepEqual, equal, match } from "node:assert/strict";
+import { deepEqual, equal, match, ok } from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { devNull } from "node:os";
+import { createInterface } from "node:readline";
+import { text } from "node:stream/consumers";
 import { pathToFileURL } from "node:url";
 import { root } from "../workspace.mjs";
 import { MODEL_ANSWER } from "./fakes.mjs";
@@ -31,6 +35,35 @@ export async function installCliFromGit(site) {
   return site.npmInstall({
     dependencies: { "watch-monorepo": `git+${pathToFileURL(repository)}` },
   });
+}
+
+/**
+ * @param {string[]} commandLine
+ * @param {string} cwd
+ * @param {NodeJS.ProcessEnv} env
+ */
+async function checkDashboard([command = "", ...args], cwd, env) {
+  // In a group of its own, so that the signal reaches it through npx.
+  const ui = spawn(command, args, { cwd, env, detached: true, stdio: ["ignore", "pipe", "pipe"] });
+  const ended = once(ui, "close");
+  const errors = text(ui.stderr);
+  const { value: url } = await createInterface(ui.stdout)[Symbol.asyncIterator]().next();
+
+  if (!url || !ui.pid) {
+    throw new Error(`The dashboard did not start: ${await errors}`);
+  }
+
+  try {
+    const headers = { authorization: `Bearer ${new URL(url).searchParams.get("token")}` };
+    const page = await fetch(new URL("/", url), { headers });
+    const styles = await fetch(new URL("/assets/app.css", url));
+
+    match(await page.text(), /payment timed out/);
+    ok(styles.ok && (await styles.text()), "The dashboard has no styles");
+  } finally {
+    process.kill(-ui.pid);
+    await ended;
+  }
 }
 
 /**
@@ -67,4 +100,6 @@ export async function checkCli(site, command, dir, node) {
   const answer = await watchd("ask", "What is wrong?", ...model);
 
   match(answer.result, new RegExp(MODEL_ANSWER));
+
+  await checkDashboard([...command, "-C", app, "ui", "--port=0"], dir, site.productEnv(node));
 }

@@ -45,6 +45,14 @@ export async function openSite() {
     return dir;
   }
 
+  /**
+   * Has `node` first on PATH, a scratch HOME, and none of the developer's variables.
+   * @param {string} node
+   */
+  function productEnv(node) {
+    return { PATH: [dirname(node), process.env.PATH].join(delimiter), HOME: makeDir() };
+  }
+
   return {
     fakes,
     makeDir,
@@ -65,17 +73,16 @@ export async function openSite() {
       return dir;
     },
 
+    productEnv,
+
     /**
-     * Runs with `node` first on PATH, a scratch HOME, and none of the developer's variables.
      * @param {string} node
      * @param {string[]} commandLine
      * @param {string} cwd
      * @param {NodeJS.ProcessEnv} [env]
      */
     runProduct(node, commandLine, cwd, env) {
-      const PATH = [dirname(node), process.env.PATH].join(delimiter);
-
-      return run(commandLine, cwd, { PATH, HOME: makeDir(), ...env });
+      return run(commandLine, cwd, { ...productEnv(node), ...env });
     },
 
     async close() {

@@ -79,7 +79,7 @@ function checkGitUrl() {
   return installAndRun(
     "watchd from a git URL",
     () => installCliFromGit(site),
-    (dir, node) => checkCli(site, [resolve(dir, "node_modules/.bin/watchd")], dir, node),
+    (dir, node) => checkCli(site, [resolve(dir, "bin/watchd")], dir, node),
   );
 }
 

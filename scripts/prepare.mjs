@@ -9,12 +9,15 @@ const { env } = process;
 const KEPT_NPM_SETTING =
   /^npm_config_(.*(registry|proxy|auth).*|(user|global)config|ca|cafile|cache)$/i;
 
-/** `pnpm install`, or a plain `npm install` in a clone: neither packs the root package. */
+/** `pnpm install`, or an `npm install` of the clone's own dependencies: neither needs dist/cli. */
 function isWorkspaceInstall() {
   const isHere = resolve(env.INIT_CWD ?? "") === resolve(import.meta.dirname, "..");
   const isInstall = env.npm_command === "install" || env.npm_command === "ci";
 
-  return env.npm_execpath?.includes("pnpm") || (isHere && isInstall && !env.npm_config_global);
+  // In a git install npm first installs inside its clone, where an outer `--global` leaks in.
+  const installsItself = env.npm_config_global && !env._PACOTE_NO_PREPARE_;
+
+  return env.npm_execpath?.includes("pnpm") || (isHere && isInstall && !installsItself);
 }
 
 if (!isWorkspaceInstall()) {

@@ -19,7 +19,8 @@ const NATIVE_CALLS = `return {
 }`;
 
 /**
- * Commits the working tree to a scratch repository, and installs that by its URL.
+ * Commits the working tree to a scratch repository, and installs that by its URL, as a global
+ * package under a scratch prefix.
  * @param {Site} site
  */
 export async function installCliFromGit(site) {
@@ -32,9 +33,12 @@ export async function installCliFromGit(site) {
   await run([...git, "add", "--all"], root, env);
   await run([...git, "commit", "--message", "The working tree"], root, env);
 
-  return site.npmInstall({
-    dependencies: { "watch-monorepo": `git+${pathToFileURL(repository)}` },
-  });
+  const prefix = site.makeDir();
+  const url = `git+${pathToFileURL(repository)}`;
+
+  await site.npmInstall(prefix, "--global", "--install-links", `--prefix=${prefix}`, url);
+
+  return prefix;
 }
 
 /**

@@ -58,19 +58,19 @@ export async function openSite() {
     makeDir,
 
     /**
-     * Installs a new project and gives its folder. Our own scope is never asked of a real registry.
-     * @param {object} manifest
+     * Our own scope is never asked of a real registry.
+     * @param {string} dir
+     * @param {string[]} args
      */
-    async npmInstall(manifest) {
-      const dir = makeDir({
-        "package.json": JSON.stringify({ private: true, type: "module", ...manifest }, null, 2),
-        ".npmrc": `@watch:registry=${fakes.url}/registry/\n`,
-      });
+    async npmInstall(dir, ...args) {
+      const options = [
+        "--prefer-offline",
+        "--no-audit",
+        `--@watch:registry=${fakes.url}/registry/`,
+      ];
 
-      await run(["npm", "install", "--prefer-offline", "--no-audit", "--no-fund"], dir);
+      await run(["npm", "install", ...options, ...args], dir);
       deepEqual(fakes.registryRequests, []);
-
-      return dir;
     },
 
     productEnv,

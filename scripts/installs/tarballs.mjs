@@ -58,8 +58,13 @@ export async function packAll(site) {
  * @param {Tarballs} tarballs
  * @param {string} name
  */
-export function installTarball(site, tarballs, name) {
+export async function installTarball(site, tarballs, name) {
   ok(tarballs[name], `${name} was not packed`);
 
-  return site.npmInstall({ dependencies: { [name]: tarballs[name] }, overrides: tarballs });
+  const manifest = { dependencies: { [name]: tarballs[name] }, overrides: tarballs };
+  const dir = site.makeDir({ "package.json": JSON.stringify(manifest, null, 2) });
+
+  await site.npmInstall(dir);
+
+  return dir;
 }

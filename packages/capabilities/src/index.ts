@@ -10,6 +10,7 @@ export { CapabilityError } from "./capability-error.js";
 export { createCapabilities } from "./create-capabilities.js";
 export type { CapabilityOptions } from "./options.js";
 export { readPullRequestState } from "./outside/github/pull-requests.js";
+export { maskData } from "./outside/masking.js";
 export { connectMcpServers } from "./outside/mcp/connect.js";
 export type { McpServer } from "./outside/mcp/mcp-server.js";
 export { type ProgramOptions, type ProgramResult, runProgram } from "./run-program.js";

@@ -14,6 +14,7 @@ import type { Runtime } from "./runtime.js";
 import { hostNameOf, openProjectStore, prepareStateDir } from "./state/open-store.js";
 import { isoTime } from "./text.js";
 import type { WatchOptions } from "./watch.js";
+import { WatchError } from "./watch-error.js";
 
 export interface OpenRuntime extends Runtime {
   listeners: Set<Listener>;
@@ -52,7 +53,19 @@ function tell(listeners: Iterable<Listener>, event: WatchEvent): void {
   }
 }
 
+/** Messages are stored under a reporter's name, so the second of two would never get any. */
+function assertDistinctNames(reporters: readonly Reporter[]): void {
+  const names = reporters.map(({ name }) => name);
+  const repeated = names.find((name, index) => names.indexOf(name) < index);
+
+  if (repeated !== undefined) {
+    throw new WatchError("usage", `Two reporters are named "${repeated}". Give each its own name.`);
+  }
+}
+
 export async function openRuntime(options: WatchOptions): Promise<OpenRuntime> {
+  assertDistinctNames(options.reporters ?? []);
+
   const capabilities = options.capabilities ?? [];
 
   const files = followProject({

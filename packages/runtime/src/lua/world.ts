@@ -1,7 +1,6 @@
 import { join } from "node:path";
 import {
   type Capability,
-  CapabilityError,
   type CapabilityOptions,
   connectMcpServers,
   createCapabilities,
@@ -10,7 +9,7 @@ import type { Agent } from "../project/agent.js";
 import { childEnv } from "../project/child-env.js";
 import type { Project } from "../project/project.js";
 import type { Runtime } from "../runtime.js";
-import { messageOf } from "../watch-error.js";
+import { adopt } from "./embedded.js";
 
 /** The files that say what agents may do, and what they are told. */
 const OWNERS_PATHS = ["watchd.yaml", "agents", "goals", "probes", "prompts", "memory"];
@@ -58,39 +57,6 @@ export function capabilityOptionsFor(project: Project, agent: Agent): Capability
   };
 }
 
-/** An embedder's read function counts as a look at its own name, unless it names its sources. */
-function withLooks(capability: Capability): Capability {
-  return {
-    ...capability,
-    async handler(args, context) {
-      let hasLooked = false;
-
-      const onLook: typeof context.onLook = (look) => {
-        hasLooked = true;
-        context.onLook(look);
-      };
-
-      try {
-        const value = await capability.handler(args, { ...context, onLook });
-
-        if (!hasLooked) {
-          onLook({ source: capability.name });
-        }
-
-        return value;
-      } catch (error) {
-        const isRefusal = error instanceof CapabilityError && error.code !== "unreadable";
-
-        if (!hasLooked && !isRefusal) {
-          onLook({ source: capability.name, failure: messageOf(error) });
-        }
-
-        throw error;
-      }
-    },
-  };
-}
-
 export async function openWorld(
   runtime: Runtime,
   project: Project,
@@ -106,9 +72,7 @@ export async function openWorld(
     now: () => runtime.clock.now(),
   });
 
-  const custom = runtime.capabilities.map((capability) =>
-    capability.effect === "read" ? withLooks(capability) : capability,
-  );
+  const custom = runtime.capabilities.map((capability) => adopt(capability, project.mask));
 
   const mcp = await connectMcpServers({
     servers: agent.mcpServers,

@@ -1,5 +1,5 @@
 import type { Tables } from "@watch/store";
-import { MINUTE_MS } from "../clock.js";
+import { DAY_MS, MINUTE_MS } from "../clock.js";
 import { defineShelf, type Place } from "../state/shelf.js";
 
 // A condition is trouble with Watch itself: an outage, a blind check, a spent budget.
@@ -16,6 +16,8 @@ interface Condition {
   since: number;
   toldAt: number;
   flapping: boolean;
+  /** How often it was announced again for a new cause. */
+  retellings?: number;
   goneSince?: number;
   endedAt?: number;
 }
@@ -29,6 +31,11 @@ export interface Trouble {
 }
 
 const conditions = defineShelf<Condition>("condition");
+
+/** The first new cause is told at once, and each further one after twice as long a pause. */
+function mayRetell({ toldAt, retellings = 0 }: Condition, now: number): boolean {
+  return retellings === 0 || now - toldAt >= Math.min(STEADY_MS * 2 ** (retellings - 1), DAY_MS);
+}
 
 /** Gives the text if the owner should hear it now. Call it inside a transaction. */
 export async function raiseCondition(
@@ -53,7 +60,9 @@ export async function raiseCondition(
     return text;
   }
 
-  const newCauses = causes.filter((cause) => !before.causes.includes(cause));
+  const newCauses = causes.filter(
+    (cause) => mayRetell(before, now) && !before.causes.includes(cause),
+  );
   const isNews = newCauses.length > 0 || now - before.toldAt >= remindMs;
 
   if (isNews || before.goneSince !== undefined) {
@@ -61,6 +70,7 @@ export async function raiseCondition(
       ...before,
       text,
       causes: [...before.causes, ...newCauses].slice(-MAX_REMEMBERED_CAUSES),
+      retellings: (before.retellings ?? 0) + Number(newCauses.length > 0),
       toldAt: isNews ? now : before.toldAt,
       goneSince: undefined,
     });

@@ -2,7 +2,7 @@ import { type Place, shared } from "../state/shelf.js";
 
 // A condition's name is its kind, a colon and its subject. The names are part of the stored format.
 
-export const AGENT_KINDS = ["blind", "model_blind", "stopped", "held"] as const;
+export const AGENT_KINDS = ["blind", "model_blind", "stopped", "held", "unmet", "memory"] as const;
 
 export function agentCondition(kind: (typeof AGENT_KINDS)[number], { host, name }: Place): Place {
   return { host, name: `${kind}:${name}` };

@@ -26,7 +26,7 @@ export class Notices {
 
   warn(text: string | undefined): void {
     if (text) {
-      this.#lines.push(`⚠️ ${inlineText(text)}`);
+      this.#lines.push(`⚠️ ${inlineText(this.#masked(text))}`);
       this.#urgent = true;
     }
   }
@@ -38,7 +38,7 @@ export class Notices {
   }
 
   async raise(place: Place, trouble: Trouble): Promise<void> {
-    const masked = { ...trouble, text: this.runtime.project().mask.apply(trouble.text) };
+    const masked = { ...trouble, text: this.#masked(trouble.text) };
 
     this.warn(await raiseCondition(this.tables, place, masked, this.runtime.clock.now()));
   }
@@ -54,6 +54,10 @@ export class Notices {
     if (markdown) {
       await enqueue(runtime, this.tables, { title: titleOf(runtime, "Watch"), markdown, urgent });
     }
+  }
+
+  #masked(text: string): string {
+    return this.runtime.project().mask.apply(text);
   }
 }
 

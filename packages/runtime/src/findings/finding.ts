@@ -20,6 +20,8 @@ export interface TrackedFinding extends Sighting {
   lastSeenAt: number;
   /** When the owner last heard of it. */
   toldAt: number;
+  /** How severe it was then. */
+  toldSeverity?: Severity;
   /** The first of an unbroken series of looks that did not see it. */
   cleanSince?: number;
   /** The first of an unbroken series of looks that saw it as less severe. */

@@ -35,7 +35,14 @@ function announce(finding: TrackedFinding, change: Step["change"], now: number):
 
   return {
     change,
-    finding: { ...finding, state: "open", isNew, toldAt: now, snoozedUntil: undefined },
+    finding: {
+      ...finding,
+      state: "open",
+      isNew,
+      toldAt: now,
+      toldSeverity: finding.severity,
+      snoozedUntil: undefined,
+    },
   };
 }
 
@@ -44,7 +51,16 @@ function open(sighting: Sighting, { now, runId }: Observation): Step {
 
   return {
     change: "opened",
-    finding: { ...sighting, ...times, state: "open", isNew: true, relapses: 0, returns: 0, runId },
+    finding: {
+      ...sighting,
+      ...times,
+      state: "open",
+      isNew: true,
+      toldSeverity: sighting.severity,
+      relapses: 0,
+      returns: 0,
+      runId,
+    },
   };
 }
 
@@ -95,8 +111,11 @@ function seeAgain(before: TrackedFinding, sighting: Sighting, observation: Obser
 
   const finding = { ...seen, milderSince: undefined };
 
+  // A model lowers its finding at once and unannounced, so going back up is news to nobody.
+  const known = source === "model" ? (before.toldSeverity ?? before.severity) : before.severity;
+
   // Getting worse ends a timed snooze: the owner put off a smaller problem.
-  return isWorse(sighting.severity, before.severity) && before.snoozedUntil !== "forever"
+  return isWorse(sighting.severity, known) && before.snoozedUntil !== "forever"
     ? announce({ ...finding, changedAt: now }, "worsened", now)
     : { finding };
 }

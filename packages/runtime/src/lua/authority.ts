@@ -3,9 +3,11 @@ import { type Capability, CapabilityError, type Preview } from "@watch/capabilit
 import { maskDeeply } from "../masking.js";
 import type { Agent } from "../project/agent.js";
 import type { Settings } from "../project/settings.js";
-import type { ActiveRun } from "../run/active-run.js";
+import { type ActiveRun, assertStillRunning, updateDetails } from "../run/active-run.js";
+import { describeArguments } from "./call.js";
 
 const MAX_PLANNED_CALLS = 50;
+const MAX_STORED_ACTIONS = 10;
 
 /** Too strong to come by default, unless a person reads each call first. */
 const NAMED_ONLY_UNDER_ACT = new Set(["edit_file", "exec"]);
@@ -46,10 +48,7 @@ export async function previewOf(
 }
 
 /** The same function, but it only adds the call to the run's plan. */
-export function recordedInPlan(
-  capability: Capability,
-  { notebook, project }: ActiveRun,
-): Capability {
+function recordedInPlan(capability: Capability, { notebook, project }: ActiveRun): Capability {
   return {
     ...capability,
     async handler(args, context) {
@@ -77,4 +76,35 @@ export function recordedInPlan(
       return `Recorded as call ${calls.length} of the plan. It has not run: the owner must approve it.`;
     },
   };
+}
+
+/** The same function, but the call is noted first: it may take effect whatever becomes of the run. */
+function notedAsAction(capability: Capability, run: ActiveRun): Capability {
+  return {
+    ...capability,
+    async handler(args, context) {
+      const { actions } = run.notebook;
+
+      actions.push(`${capability.name}(${describeArguments(run, args)})`);
+
+      await run.persist(async (tables) => {
+        await assertStillRunning(tables, run);
+        await updateDetails(tables, run.id, { actions: actions.slice(0, MAX_STORED_ACTIONS) });
+      });
+
+      context.signal.throwIfAborted();
+
+      return capability.handler(args, context);
+    },
+  };
+}
+
+export function underAuthority(capability: Capability, run: ActiveRun): Capability {
+  if (capability.effect !== "act") {
+    return capability;
+  }
+
+  return run.agent.authority === "propose"
+    ? recordedInPlan(capability, run)
+    : notedAsAction(capability, run);
 }

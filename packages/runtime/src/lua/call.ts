@@ -15,7 +15,7 @@ export interface CallOutcome {
   label: string;
 }
 
-function describeArguments(run: ActiveRun, args: object): string {
+export function describeArguments(run: ActiveRun, args: object): string {
   const pairs = Object.entries(maskDeeply(run.project.mask, args))
     .filter(([, value]) => value !== undefined)
     .map(([name, value]) => `${name}=${shorten(oneLine(toText(value)), MAX_ARGUMENT_CHARS)}`);

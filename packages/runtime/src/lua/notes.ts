@@ -83,8 +83,7 @@ function createResolve({ run, known, source }: NoteContext): Capability {
         );
       }
 
-      notebook.sightings.delete(key);
-      notebook.resolutions.set(key, shorten(project.mask.apply(reason), MAX_TITLE_CHARS));
+      notebook.resolve(key, shorten(project.mask.apply(reason), MAX_TITLE_CHARS), source());
 
       return `Finding ${key} resolved.`;
     },

@@ -1,22 +1,30 @@
 import { type Capability, CapabilityError, defineCapability } from "@watch/capabilities";
+import type { MessageRecord } from "@watch/store";
 import { z } from "zod";
 import { titleOf } from "../alerts/notices.js";
+import { describeChanges, isAlarming } from "../findings/describe.js";
+import { type FindingChange, isFresh } from "../findings/finding.js";
+import { advanceFindings } from "../findings/lifecycle.js";
 import type { Attempt } from "../outbox/attempt.js";
 import { drainOutbox } from "../outbox/drain.js";
 import { enqueue } from "../outbox/enqueue.js";
-import type { ActiveRun } from "../run/active-run.js";
+import { observationOf } from "../run/course.js";
+import { paragraphs } from "../text.js";
+import type { NoteContext } from "./notes.js";
 
 const MAX_REPORTS_PER_RUN = 5;
 
 /** Above what any channel takes, so that each cuts a long report in its own way. */
 const MAX_REPORT_CHARS = 1_000_000;
 
-function describeAttempts(attempts: readonly Attempt[]): string {
+type Fate = Pick<Attempt, "state" | "status" | "error" | "notes">;
+
+function describeAttempts(attempts: readonly Fate[]): string {
   const notes = attempts.flatMap((attempt) => attempt.notes);
   const errors = attempts.flatMap(({ error }) => error ?? []).join("; ");
 
   if (attempts.every(({ status }) => status === "failed")) {
-    const willRetry = attempts.length === 0 || attempts.some(({ state }) => state === "pending");
+    const willRetry = attempts.some(({ state }) => state === "pending");
     const advice = willRetry ? "It is stored and will be retried. Do not send it again." : errors;
 
     throw new CapabilityError("failed", `the report could not be sent. ${advice}`);
@@ -29,23 +37,55 @@ function describeAttempts(attempts: readonly Attempt[]): string {
   return [outcome, ...notes].join("\n");
 }
 
-async function sendNow(run: ActiveRun, markdown: string, signal: AbortSignal): Promise<string> {
+/** For a message that another process sent, or that waits behind others. */
+function storedFate({ state, error }: MessageRecord): Fate {
+  const status = state === "sent" ? "delivered" : "failed";
+
+  return { state: state as Fate["state"], status, error, notes: [] };
+}
+
+/** The model's report is its run's only message, so it carries what the probe has raised. */
+function probesNews({ run, known, source }: NoteContext): FindingChange[] {
+  if (source() === "probe" || run.notebook.sentBy.has("model")) {
+    return [];
+  }
+
+  const { changes } = advanceFindings(known, observationOf(run, {}));
+
+  return changes.filter((change) => isFresh(change) && change.finding.source === "probe");
+}
+
+async function sendNow(context: NoteContext, report: string, signal: AbortSignal): Promise<string> {
+  const { run, source } = context;
   const { runtime } = run;
-  const message = { title: titleOf(runtime, run.agent.name), markdown };
-  const stored = await runtime.store.transaction((tables) =>
+  const news = probesNews(context);
+
+  const message = {
+    title: titleOf(runtime, run.agent.name),
+    markdown: paragraphs(describeChanges(news), report),
+    urgent: isAlarming(news),
+  };
+
+  const queued = await runtime.store.transaction((tables) =>
     enqueue(runtime, tables, message, run.id),
   );
 
-  run.notebook.hasSentReport = true;
+  run.notebook.sentBy.add(source());
 
   const attempts = await drainOutbox(runtime, { eager: true, signal });
+  const stored = await runtime.store.outbox.list({ runIds: [run.id] });
 
   return describeAttempts(
-    attempts.filter(({ messageId }) => stored.some(({ id }) => id === messageId)),
+    stored
+      .filter((record) => queued.some(({ id }) => id === record.id))
+      .map(
+        (record) => attempts.find(({ messageId }) => messageId === record.id) ?? storedFate(record),
+      ),
   );
 }
 
-export function createReport(run: ActiveRun): Capability {
+export function createReport(context: NoteContext): Capability {
+  const { run, source } = context;
   const { notebook, project, runtime } = run;
 
   return defineCapability({
@@ -60,7 +100,7 @@ export function createReport(run: ActiveRun): Capability {
         throw new CapabilityError("denied", `a run makes at most ${MAX_REPORTS_PER_RUN} reports`);
       }
 
-      notebook.reports.push(markdown);
+      notebook.reports.push({ source: source(), markdown });
 
       if (runtime.reporters().length === 0) {
         throw new CapabilityError("failed", "no reporting channel is configured.");
@@ -68,7 +108,7 @@ export function createReport(run: ActiveRun): Capability {
 
       return run.trigger === "schedule"
         ? "Report noted. It goes out when the run ends, if there is news."
-        : sendNow(run, markdown, signal);
+        : sendNow(context, markdown, signal);
     },
   });
 }

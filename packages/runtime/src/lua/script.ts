@@ -52,6 +52,11 @@ function bindApi(run: ActiveRun, toolbox: Toolbox, failedCalls: string[]): Api {
       async function (this: { signal: AbortSignal }, ...values: unknown[]) {
         const { ok, value, label } = await callCapability(run, capability, { values }, this.signal);
 
+        // A probe does not read errors, so its lost finding would pass for a clean look.
+        if (!ok && capability.name === "finding" && toolbox.script.author === "probe") {
+          run.notebook.look({ source: "the probe's findings", failure: toText(value) });
+        }
+
         if (!ok) {
           failedCalls.push(shorten(`${label}: ${value}`, MAX_FAILURE_CHARS));
         }
@@ -80,6 +85,8 @@ export async function runScript(
   const { author, code, label = code, shown = (value) => value } = script;
   const failedCalls: string[] = [];
   const notes: string[] = [];
+  const { plannedCalls } = run.notebook;
+  const plannedBefore = plannedCalls.length;
   const watch = bindApi(run, toolbox, failedCalls);
   const { output, json_encode, json_decode } = watch;
 
@@ -97,6 +104,11 @@ export async function runScript(
     globals: { watch, watchman: watch, output, json_encode, json_decode, ...script.globals },
     signal: run.signal,
   });
+
+  // The script will be corrected and run again, which would plan each of its calls twice.
+  if (!ended.ok && plannedCalls.splice(plannedBefore).length > 0) {
+    failedCalls.unshift("Those that this script recorded were taken out of the plan.");
+  }
 
   const result: ScriptResult = maskDeeply(mask, {
     ok: ended.ok,

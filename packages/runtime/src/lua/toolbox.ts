@@ -4,9 +4,9 @@ import { maskDeeply } from "../masking.js";
 import type { ActiveRun } from "../run/active-run.js";
 import type { Recollection } from "../run/recollect.js";
 import { shorten, toText } from "../text.js";
-import { isGranted, recordedInPlan } from "./authority.js";
+import { isGranted, underAuthority } from "./authority.js";
 import { createHelpers } from "./helpers.js";
-import { createNotes } from "./notes.js";
+import { createNotes, type NoteContext } from "./notes.js";
 import { createRemember, withMemoryFile } from "./remember.js";
 import { createReport } from "./report.js";
 import { openWorld } from "./world.js";
@@ -19,25 +19,6 @@ export interface Toolbox {
   /** The script that is running. Scripts of one run take turns. */
   script: { author: ScriptAuthor; notes: string[] };
   close(): Promise<void>;
-}
-
-function underAuthority(capability: Capability, run: ActiveRun): Capability {
-  if (capability.effect !== "act") {
-    return capability;
-  }
-
-  if (run.agent.authority === "propose") {
-    return recordedInPlan(capability, run);
-  }
-
-  return {
-    ...capability,
-    handler(args, context) {
-      run.notebook.hasActed = true;
-
-      return capability.handler(args, context);
-    },
-  };
 }
 
 export async function openToolbox(run: ActiveRun, recollection: Recollection): Promise<Toolbox> {
@@ -59,11 +40,11 @@ export async function openToolbox(run: ActiveRun, recollection: Recollection): P
     notebook.look({ source: `mcp:${server}`, failure: reason });
   }
 
-  const notes = createNotes({
+  const context: NoteContext = {
     run,
     known: recollection.findings,
     source: () => (script.author === "probe" ? "probe" : "model"),
-  });
+  };
 
   const helpers = createHelpers({
     now: () => runtime.clock.now(),
@@ -82,7 +63,7 @@ export async function openToolbox(run: ActiveRun, recollection: Recollection): P
   );
 
   const memory = agent.memory ? [createRemember(run)] : [];
-  const all = [...outside, ...notes, createReport(run), ...memory, ...helpers];
+  const all = [...outside, ...createNotes(context), createReport(context), ...memory, ...helpers];
 
   return {
     capabilities: all.filter((capability) => isGranted(capability, agent, project.settings)),

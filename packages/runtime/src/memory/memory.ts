@@ -21,6 +21,10 @@ async function latestText(tables: Tables, agent: string): Promise<string | undef
   return (await tables.memory.list(agent, 1))[0]?.content;
 }
 
+export async function storedMemory(tables: Tables, agent: string): Promise<string> {
+  return (await latestText(tables, agent)) ?? "";
+}
+
 async function addVersion(
   tables: Tables,
   version: { agent: string; content: string; author: string; at: number },
@@ -36,7 +40,7 @@ export async function saveRewrite(
   tables: Tables,
   { agent, base, text, at }: { agent: string; base: string; text: string; at: number },
 ): Promise<void> {
-  const content = keepOwnersEdit(base, (await latestText(tables, agent)) ?? "", text);
+  const content = keepOwnersEdit(base, await storedMemory(tables, agent), text);
 
   await addVersion(tables, { agent, content, author: "model", at });
 }
@@ -48,7 +52,7 @@ export async function saveRewrite(
 export async function syncMemory(runtime: Runtime, agent: string): Promise<string> {
   const path = join(runtime.project().dir, "memory", `${agent}.md`);
   const place = { host: runtime.host, name: agent };
-  const stored = (await latestText(runtime.store, agent)) ?? "";
+  const stored = await storedMemory(runtime.store, agent);
 
   const isInStep =
     stored === (readTextIfPresent(path) ?? "") &&
@@ -60,7 +64,7 @@ export async function syncMemory(runtime: Runtime, agent: string): Promise<strin
 
   return runtime.store.transaction(async (tables) => {
     const agreed = (await agreedTexts.get(tables, place)) ?? "";
-    const latest = (await latestText(tables, agent)) ?? "";
+    const latest = await storedMemory(tables, agent);
     const onDisk = readTextIfPresent(path) ?? "";
     let content = latest;
 
@@ -85,7 +89,8 @@ export async function syncMemory(runtime: Runtime, agent: string): Promise<strin
 /** For the start of a scheduler: a crash may have come between saving a version and its file. */
 export async function repairMemories(runtime: Runtime): Promise<void> {
   for (const { name } of runtime.project().agents.filter(({ memory }) => memory)) {
-    await syncMemory(runtime, name);
+    // A file that cannot be used is announced by the agent's next run.
+    await syncMemory(runtime, name).catch(() => undefined);
   }
 }
 

@@ -10,6 +10,9 @@ import { messageOf } from "../watch-error.js";
 
 const FIRST_BACKOFF_MS = 2 * SECOND_MS;
 const LONGEST_BACKOFF_MS = 2 * MINUTE_MS;
+
+/** After about ten minutes the fault may be the message's own, so those behind it get their turn. */
+const MAX_BLOCKING_ATTEMPTS = 10;
 const STORE_PATIENCE_MS = 10 * SECOND_MS;
 
 /** A stored message's `progress`. */
@@ -23,6 +26,8 @@ export interface Attempt extends Pick<Delivery, "status" | "notes"> {
   messageId: number;
   state: "sent" | "pending" | "refused";
   error: string | null;
+  /** The channel is down or has asked for a pause, so the messages behind this one must wait. */
+  blocksQueue: boolean;
 }
 
 async function send(
@@ -105,5 +110,10 @@ export async function attemptDelivery(
 
   runtime.emit({ type: "delivery", channel: reporter.name, state, error }, run);
 
-  return { messageId: message.id, state, error, status: delivery.status, notes: delivery.notes };
+  const { status, notes, recipients } = delivery;
+  const isDown =
+    message.attempts < MAX_BLOCKING_ATTEMPTS && recipients.every(({ failure }) => failure);
+  const blocksQueue = state === "pending" && (isDown || retryAfterMs > 0);
+
+  return { messageId: message.id, state, error, status, notes, blocksQueue };
 }

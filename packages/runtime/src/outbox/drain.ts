@@ -1,6 +1,6 @@
 import type { Reporter } from "@watch/reporters";
 import type { MessageRecord } from "@watch/store";
-import { SECOND_MS, sleep } from "../clock.js";
+import { DAY_MS, SECOND_MS, sleep } from "../clock.js";
 import type { Runtime } from "../runtime.js";
 import { Lease } from "../state/lease.js";
 import { shared } from "../state/shelf.js";
@@ -9,27 +9,30 @@ import { type Attempt, attemptDelivery, type Headway } from "./attempt.js";
 const TURN_PATIENCE_MS = 20 * SECOND_MS;
 const TURN_POLL_MS = 50;
 
+/** Until then the channel may come back, or belong to another process on the same store. */
+const REMOVED_CHANNEL_PATIENCE_MS = 7 * DAY_MS;
+
 export interface DrainOptions {
   /** For a process that will not be there to try later: skips our back-off, not the service's. */
   eager?: boolean;
   signal?: AbortSignal;
 }
 
-async function dueMessages(
-  runtime: Runtime,
-  channel: string,
-  eager: boolean,
-): Promise<MessageRecord[]> {
-  const now = runtime.clock.now();
-  const pending = await runtime.store.outbox.list({ states: ["pending"] });
-  const queue = pending.filter((message) => message.channel === channel);
+function listPending({ store }: Runtime): Promise<MessageRecord[]> {
+  return store.outbox.list({ states: ["pending"] });
+}
 
-  const mayGo = ({ progress }: MessageRecord): boolean =>
-    ((progress as Headway).notBefore ?? now) <= now;
-  const isDue = ({ nextAttemptAt }: MessageRecord): boolean => eager || nextAttemptAt <= now;
+function dueMessages(
+  pending: readonly MessageRecord[],
+  channel: string,
+  { now, eager }: { now: number; eager: boolean },
+): MessageRecord[] {
+  const queue = pending.filter((message) => message.channel === channel);
+  const pausedAt = queue.findIndex(({ progress }) => ((progress as Headway).notBefore ?? 0) > now);
+  const allowed = pausedAt < 0 ? queue : queue.slice(0, pausedAt);
 
   // One due message takes the earlier ones along, so that "resolved" never overtakes "opened".
-  return queue.some(isDue) ? queue.filter(mayGo) : [];
+  return allowed.some(({ nextAttemptAt }) => eager || nextAttemptAt <= now) ? allowed : [];
 }
 
 async function waitForTurn(runtime: Runtime, lease: Lease, signal: AbortSignal): Promise<boolean> {
@@ -65,9 +68,13 @@ async function holdBack(
 async function drainChannel(
   runtime: Runtime,
   reporter: Reporter,
+  pending: readonly MessageRecord[],
   { eager = false, signal: callerSignal }: DrainOptions,
 ): Promise<Attempt[]> {
-  if ((await dueMessages(runtime, reporter.name, eager)).length === 0) {
+  const dueOf = (messages: readonly MessageRecord[]): MessageRecord[] =>
+    dueMessages(messages, reporter.name, { now: runtime.clock.now(), eager });
+
+  if (dueOf(pending).length === 0) {
     return [];
   }
 
@@ -77,14 +84,14 @@ async function drainChannel(
 
   try {
     const hasTurn = await waitForTurn(runtime, lease, signal);
-    const queue = hasTurn ? await dueMessages(runtime, reporter.name, eager) : [];
+    const queue = hasTurn ? dueOf(await listPending(runtime)) : [];
 
     for (const [position, message] of queue.entries()) {
       const attempt = await attemptDelivery(runtime, reporter, message, signal);
 
       attempts.push(attempt);
 
-      if (attempt.state === "pending" && attempt.status === "failed") {
+      if (attempt.blocksQueue) {
         await holdBack(runtime, message.id, queue.slice(position + 1));
         break;
       }
@@ -96,12 +103,35 @@ async function drainChannel(
   return attempts;
 }
 
+async function giveUpOnRemovedChannels(
+  runtime: Runtime,
+  pending: readonly MessageRecord[],
+): Promise<void> {
+  const channels = runtime.reporters().map(({ name }) => name);
+  const cutoff = runtime.clock.now() - REMOVED_CHANNEL_PATIENCE_MS;
+
+  for (const { id, channel, createdAt } of pending) {
+    if (createdAt <= cutoff && !channels.includes(channel)) {
+      await runtime.store.outbox.update(id, {
+        state: "refused",
+        error: "The channel is no longer configured.",
+      });
+    }
+  }
+}
+
 /** Sends what is due, in order on each channel, with one sender a channel across processes. */
 export async function drainOutbox(
   runtime: Runtime,
   options: DrainOptions = {},
 ): Promise<Attempt[]> {
-  const channels = runtime.reporters().map((reporter) => drainChannel(runtime, reporter, options));
+  const pending = await listPending(runtime);
+
+  await giveUpOnRemovedChannels(runtime, pending);
+
+  const channels = runtime
+    .reporters()
+    .map((reporter) => drainChannel(runtime, reporter, pending, options));
 
   return (await Promise.all(channels)).flat();
 }

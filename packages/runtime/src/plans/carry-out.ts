@@ -61,6 +61,22 @@ export async function prepareSteps(
   return steps;
 }
 
+function changedLinesOf(diff: string): string {
+  return (diff.match(/^[+-].*/gm) ?? []).join("\n");
+}
+
+/** An earlier call may have touched the same file. Only lines that were shown may change. */
+async function isStillAsShown({ call, capability }: Step, signal: AbortSignal): Promise<boolean> {
+  if (call.format !== "diff") {
+    return true;
+  }
+
+  return previewOf(capability, call.args, { signal, onLook: () => {} }).then(
+    ({ text }) => changedLinesOf(text) === changedLinesOf(call.preview),
+    () => false,
+  );
+}
+
 /** A command that exits with an error has failed, though calling it has not. */
 function readOutcome(
   call: PlannedCall,
@@ -106,6 +122,13 @@ export async function carryOut(
   }
 
   for (const [index, { call, capability }] of steps.entries()) {
+    if (index > 0 && !(await isStillAsShown({ call, capability }, run.signal))) {
+      return {
+        report: describeCalls(calls),
+        error: `Call ${index + 1} would no longer make the change that was shown, so the plan stopped before it.`,
+      };
+    }
+
     run.signal.throwIfAborted();
     await mark(index, { state: "started" });
 

@@ -55,9 +55,10 @@ export async function queuePlan(
   // An agent that roams would otherwise propose the same plan once from each host.
   const host = run.agent.host === "any" ? undefined : plan.host;
   const waiting = await listPlans(tables, { state: "pending", agent, host });
+  const queued = await listPlans(tables, { state: "queued", agent, host });
   const rejected =
     run.trigger === "schedule" ? await listPlans(tables, { state: "rejected", agent, host }) : [];
-  const twin = [...waiting, ...rejected].find(
+  const twin = [...waiting, ...queued, ...rejected].find(
     (other) => other.digest === digest && other.expiresAt > createdAt,
   );
 

@@ -2,7 +2,7 @@ import { standingConditions } from "../alerts/conditions.js";
 import { agentCondition, budgetCondition, parseCondition } from "../alerts/kinds.js";
 import type { Notices } from "../alerts/notices.js";
 import { dayOf } from "../calendar.js";
-import { formatNanoUsd, toNanoUsd } from "../money.js";
+import { formatNanoUsd, formatUsd } from "../money.js";
 import type { Agent } from "../project/agent.js";
 import type { Project } from "../project/project.js";
 import { defineShelf, SHARED, shared } from "../state/shelf.js";
@@ -35,7 +35,7 @@ async function announceSpent(
   ledger: Ledger,
 ): Promise<void> {
   const project = notices.runtime.project();
-  const budget = formatNanoUsd(toNanoUsd(budgetUsdOf(project, goal) ?? 0));
+  const budget = formatUsd(budgetUsdOf(project, goal) ?? 0);
   const spent = formatNanoUsd(committedNanoUsd(ledger, goal));
   const whose = goal ? `The daily budget of the goal ${goal}` : "The daily budget";
 
@@ -43,6 +43,16 @@ async function announceSpent(
     text: `${whose} is spent (${spent} of ${budget}): too little is left for ${agent.name}. Probes carry on.`,
     causes: [termsOf(project, goal, ledger.now)],
   });
+}
+
+/** No new day helps an agent whose run needs more than a whole day's budget. */
+function oversizeOf(project: Project, agent: Agent): string | undefined {
+  const caps = [project.settings.dailyBudgetUsd, agent.goal?.dailyBudgetUsd];
+  const capUsd = Math.min(...caps.filter((cap) => cap !== undefined));
+
+  return capUsd > 0 && (agent.budgetUsd ?? 0) > capUsd
+    ? `Lower its budget, which is more than the whole day's ${formatUsd(capUsd)}.`
+    : undefined;
 }
 
 /** Stores a refusal's reason when it changes, and announces what the owner can do something about. */
@@ -56,7 +66,8 @@ export async function noteDecision(
   const { admit, code, reason } = ruling;
   const place = shared(agent.name);
   const before = await holds.get(tables, place);
-  const remedy = code && REMEDIES[code];
+  const lacksMoney = code === "daily_budget" || code === "goal_budget";
+  const remedy = lacksMoney ? oversizeOf(notices.runtime.project(), agent) : code && REMEDIES[code];
 
   if (admit && before) {
     await holds.delete(tables, place);
@@ -73,7 +84,7 @@ export async function noteDecision(
   }
 
   // Money that is only reserved mostly comes back within minutes.
-  if ((code === "daily_budget" || code === "goal_budget") && ledger.reserved.length === 0) {
+  if (lacksMoney && !remedy && ledger.reserved.length === 0) {
     await announceSpent(
       notices,
       agent,

@@ -43,6 +43,8 @@ export interface ActiveRun extends RunRequest {
 /** As stored. The lock lets another process tell whether the run is still alive. */
 export interface StoredDetails extends RunDetails {
   lock?: Place;
+  /** Stored before each is made, so that the owner hears of them even after a crash. */
+  actions?: string[];
 }
 
 export const NO_DETAILS: RunDetails = {
@@ -65,7 +67,7 @@ export const NO_DETAILS: RunDetails = {
 export async function updateDetails(
   tables: Tables,
   runId: string,
-  changes: Partial<RunDetails>,
+  changes: Partial<StoredDetails>,
 ): Promise<void> {
   const details = (await tables.runs.get(runId))?.details as StoredDetails;
 

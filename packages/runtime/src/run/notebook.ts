@@ -1,5 +1,5 @@
 import type { Look } from "@watch/capabilities";
-import { isWorse, type Sighting } from "../findings/finding.js";
+import { type FindingSource, isWorse, type Sighting } from "../findings/finding.js";
 import type { PlannedCall } from "../plans/plan.js";
 import type { Bookmark } from "../state/agent-state.js";
 import type { RunDetails } from "../views/run.js";
@@ -7,20 +7,22 @@ import type { RunDetails } from "../views/run.js";
 /** All that a run's scripts have seen and said. None of it lasts until the run settles. */
 export class Notebook {
   readonly sightings = new Map<string, Sighting>();
-  /** The keys that the model closed, with its reasons. */
+  /** The keys that a script closed, with its reasons. */
   readonly resolutions = new Map<string, string>();
   /** Who called `all_clear`. */
-  readonly clearedBy = new Set<Sighting["source"]>();
+  readonly clearedBy = new Set<FindingSource>();
   readonly plannedCalls: PlannedCall[] = [];
-  readonly reports: string[] = [];
+  /** The calls that were made under `act`, each described in a line. */
+  readonly actions: string[] = [];
+  readonly reports: { source: FindingSource; markdown: string }[] = [];
+  /** Whose `report` went out during the run, so that settling must not repeat it. */
+  readonly sentBy = new Set<FindingSource>();
   readonly pullRequests: { number: number; url: string }[] = [];
   readonly bookmark: Bookmark = {};
   /** The model's rewrite of its memory. */
   memory: string | undefined;
-  modelRaisedFindings = false;
-  hasActed = false;
-  /** `report` went out during the run, so settling must not repeat it. */
-  hasSentReport = false;
+
+  #modelTouchedFindings = false;
 
   /** The latest attempt at each source: why it failed, or `undefined`. */
   readonly #looks = new Map<string, string | undefined>();
@@ -34,7 +36,7 @@ export class Notebook {
     const earlier = this.sightings.get(sighting.key);
     const isWorseNow = earlier && isWorse(sighting.severity, earlier.severity);
 
-    this.modelRaisedFindings ||= sighting.source === "model";
+    this.#modelTouchedFindings ||= sighting.source === "model";
     this.resolutions.delete(sighting.key);
 
     if (earlier?.source !== "probe") {
@@ -42,6 +44,22 @@ export class Notebook {
     } else if (isWorseNow) {
       this.sightings.set(sighting.key, { ...sighting, source: "probe" });
     }
+  }
+
+  resolve(key: string, reason: string, source: FindingSource): void {
+    this.#modelTouchedFindings ||= source === "model";
+    this.sightings.delete(key);
+    this.resolutions.set(key, reason);
+  }
+
+  reportsBy(source: FindingSource): string[] {
+    return this.reports
+      .filter((report) => report.source === source)
+      .map(({ markdown }) => markdown);
+  }
+
+  get hasActed(): boolean {
+    return this.actions.length > 0;
   }
 
   get lookedAt(): string[] {
@@ -61,6 +79,6 @@ export class Notebook {
 
   /** Whether the model ended with `all_clear` or findings, as it is asked to. */
   get modelConcluded(): boolean {
-    return this.clearedBy.has("model") || this.modelRaisedFindings;
+    return this.clearedBy.has("model") || this.#modelTouchedFindings;
   }
 }

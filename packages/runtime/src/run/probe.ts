@@ -58,6 +58,7 @@ export async function runProbe(
   return {
     report: shorten(toText(report), MAX_REPORT_CHARS),
     error: problem && `The probe ${basename(probe.path)} failed: ${problem}`,
+    bookmark: { ...notebook.bookmark },
     failedSources: notebook.failedLooks.map(({ source }) => source),
   };
 }

@@ -1,10 +1,14 @@
 import type { RunRecord, Tables } from "@watch/store";
+import { agentCondition } from "../alerts/kinds.js";
 import { announce, type Notices } from "../alerts/notices.js";
-import { describeProgress, loadPlan } from "../plans/plan.js";
+import { DAY_MS } from "../clock.js";
 import type { Runtime } from "../runtime.js";
 import { extendStreak, tracks } from "../state/agent-state.js";
 import { liveHolder, revokeLease } from "../state/lease.js";
 import type { StoredDetails } from "./active-run.js";
+import { reportInterruption } from "./interruption.js";
+
+const PROCESS_ENDED = "Its process ended before the run did.";
 
 async function isOrphaned(tables: Tables, run: RunRecord): Promise<boolean> {
   const { lock } = run.details as StoredDetails;
@@ -25,38 +29,39 @@ async function findOrphans(tables: Tables): Promise<RunRecord[]> {
   return orphans;
 }
 
-/** So that an agent which brings its process down is not started again and again. */
-async function countFailure(tables: Tables, run: RunRecord, host: string): Promise<void> {
+/** An agent that brings its process down must neither start again and again, nor die unheard. */
+async function countFailure(notices: Notices, run: RunRecord, host: string): Promise<void> {
+  const { tables } = notices;
   const place = { host, name: run.agent };
   const track = (await tracks.get(tables, place)) ?? { quietSince: run.startedAt };
+  const runFailures = extendStreak(track.runFailures, run);
 
-  await tracks.put(tables, place, {
-    ...track,
-    runFailures: extendStreak(track.runFailures, run),
-  });
+  await tracks.put(tables, place, { ...track, runFailures });
+
+  if (run.trigger === "schedule" && runFailures.count > 1) {
+    await notices.raise(agentCondition("stopped", place), {
+      text: `${run.agent} did not finish, ${runFailures.count} times in a row. ${PROCESS_ENDED}`,
+      causes: ["crash"],
+      remindMs: DAY_MS,
+    });
+  }
 }
 
 async function markInterrupted(notices: Notices, run: RunRecord): Promise<void> {
   const { tables } = notices;
-  const { lock, approves } = run.details as StoredDetails;
-  const plan = approves ? await loadPlan(tables, approves) : undefined;
+  const { lock } = run.details as StoredDetails;
   const lastEventAt = (await tables.events.list(run.id)).at(-1)?.at ?? run.startedAt;
-  const progress = plan ? describeProgress(plan.calls) : "";
 
   await tables.runs.update(run.id, {
     status: "interrupted",
-    error: `Its process ended before the run did. ${progress}`.trim(),
+    error: `${PROCESS_ENDED} ${await reportInterruption(notices, run)}`.trim(),
     durationMs: lastEventAt - run.startedAt,
     reservedNanoUsd: 0,
   });
 
   if (lock) {
     await revokeLease(tables, lock, run.id);
-    await countFailure(tables, run, lock.host);
-  }
-
-  if (plan) {
-    notices.warn(`The approved plan ${plan.runId} was interrupted. ${progress}`);
+    await countFailure(notices, run, lock.host);
   }
 }
 

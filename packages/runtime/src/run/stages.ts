@@ -24,6 +24,18 @@ export async function withToolbox(
   }
 }
 
+async function probe(
+  run: ActiveRun,
+  course: Course,
+  toolbox: Toolbox,
+  { bookmark }: Recollection,
+): Promise<void> {
+  if (run.agent.probe && !run.resume) {
+    course.probe = await runProbe(run, toolbox, run.agent.probe, bookmark.probeState);
+    run.signal.throwIfAborted();
+  }
+}
+
 async function probeAndThink(
   run: ActiveRun,
   course: Course,
@@ -32,10 +44,7 @@ async function probeAndThink(
 ): Promise<void> {
   const { runtime, agent, signal } = run;
 
-  if (agent.probe && !run.resume) {
-    course.probe = await runProbe(run, toolbox, agent.probe, recollection.bookmark.probeState);
-    signal.throwIfAborted();
-  }
+  await probe(run, course, toolbox, recollection);
 
   course.skipped = agent.prompt ? reasonToSleep(run, course, recollection) : "no_prompt";
 
@@ -68,12 +77,24 @@ function mayHaveActed({ agent, notebook, resume }: ActiveRun, { thought }: Cours
   return notebook.hasActed || (couldAct && (thought?.turns ?? 0) > 0);
 }
 
+/** Only the probe can resolve its findings, so it keeps looking while the verifier passes. */
+function awaitsProbe({ findings }: Recollection): boolean {
+  return findings.some(
+    ({ source, state, snoozedUntil }) =>
+      source === "probe" && state !== "resolved" && snoozedUntil !== "forever",
+  );
+}
+
 /** verify → probe → fund → think → verify. */
 export async function investigate(run: ActiveRun, course: Course): Promise<void> {
   const recollection = await recollect(run);
 
   course.recollection = recollection;
   course.before ??= await verify(run, "before");
+
+  if (course.before?.passed && awaitsProbe(recollection)) {
+    await withToolbox(run, recollection, (toolbox) => probe(run, course, toolbox, recollection));
+  }
 
   if (course.before?.passed || course.before?.error) {
     return;

@@ -39,8 +39,9 @@ export async function settleFindings(
   const resolutions = new Map([...observation.resolutions, ...closedByVerifier(known, course)]);
   const advanced = advanceFindings(known, { ...observation, resolutions });
 
-  const isDealtWith =
-    thinkCompleted(course) || course.skipped === "no_model" || course.skipped === "no_prompt";
+  // A resumed conversation is not shown the new findings.
+  const wasShown = thinkCompleted(course) && !run.resume;
+  const isDealtWith = wasShown || course.skipped === "no_model" || course.skipped === "no_prompt";
   const findings = advanced.findings.map((finding) =>
     isDealtWith && finding.isNew ? { ...finding, isNew: false } : finding,
   );

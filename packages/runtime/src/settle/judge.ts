@@ -1,6 +1,6 @@
 import { type FindingChange, isFresh, type TrackedFinding } from "../findings/finding.js";
 import type { ActiveRun } from "../run/active-run.js";
-import { type Course, isUnclear, probeFinished } from "../run/course.js";
+import { type Course, isUnclear, probeFinished, verifierFails } from "../run/course.js";
 import type { RunStatus, Verdict } from "../views/run.js";
 
 export interface Ending {
@@ -23,6 +23,10 @@ export function verdictOf(
 
   if (open.length > 0) {
     return open.some(({ severity }) => severity === "major") ? "needs_attention" : "minor_issues";
+  }
+
+  if (verifierFails(course)) {
+    return null;
   }
 
   const probeSawNothing = probeFinished(course) && notebook.lookedAt.length > 0;

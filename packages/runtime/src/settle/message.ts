@@ -1,31 +1,22 @@
 import type { Message } from "@watch/reporters";
 import type { RunRecord } from "@watch/store";
 import { type Notices, titleOf } from "../alerts/notices.js";
-import { type FindingChange, isFresh, worstFirst } from "../findings/finding.js";
-import { codeBlock, inlineText } from "../markdown.js";
+import { describeChanges, isAlarming } from "../findings/describe.js";
+import type { FindingChange } from "../findings/finding.js";
+import { bulletList, inlineText } from "../markdown.js";
 import { describeEffect, exhibitOf, type StoredPlan } from "../plans/plan.js";
 import type { ActiveRun } from "../run/active-run.js";
-import { type Course, explanationOf, isUnclear } from "../run/course.js";
-import { paragraphs, shorten } from "../text.js";
+import { type Course, explanationOf, hasReported, isUnclear, modelsWords } from "../run/course.js";
+import { paragraphs } from "../text.js";
 import type { Verdict } from "../views/run.js";
 
-const MAX_DESCRIBED_CHANGES = 20;
-const MAX_CHANGES_WITH_EVIDENCE = 3;
-const MAX_EVIDENCE_CHARS = 500;
+const MAX_LISTED_ACTIONS = 10;
 
 const HEADLINES: Record<Verdict, string> = {
   unable_to_check: "unable to check",
   needs_attention: "needs attention",
   minor_issues: "minor issues",
   all_clear: "all clear",
-};
-
-const CHANGE_WORDS: Record<FindingChange["kind"], string> = {
-  opened: "Opened",
-  reopened: "Reopened",
-  worsened: "Worsened",
-  reminded: "Still open",
-  resolved: "Resolved",
 };
 
 export interface Settlement {
@@ -43,11 +34,11 @@ export function hasNews(
 ): boolean {
   const { notebook, agent } = run;
 
-  if (plan || (course.work?.report && run.trigger === "approval")) {
+  if (plan) {
     return true;
   }
 
-  if (notebook.hasSentReport) {
+  if (hasReported(run, course)) {
     return false;
   }
 
@@ -60,6 +51,7 @@ export function hasNews(
   const isAlways = agent.report === "always" && !run.adHoc;
 
   return (
+    run.trigger === "approval" ||
     changes.length > 0 ||
     notebook.hasActed ||
     isAlways ||
@@ -68,35 +60,14 @@ export function hasNews(
   );
 }
 
-function describeChange(change: FindingChange, withEvidence: boolean): string {
-  const { kind, finding, reason } = change;
+function describeActions(actions: readonly string[]): string | undefined {
+  const lines = actions.slice(0, MAX_LISTED_ACTIONS).map(inlineText);
 
-  if (kind === "resolved") {
-    return `✅ **Resolved:** ${inlineText(reason ? `${finding.title} (${reason})` : finding.title)}`;
+  if (actions.length > lines.length) {
+    lines.push(`and ${actions.length - lines.length} more`);
   }
 
-  const icon = finding.severity === "major" ? "🔴" : "🟡";
-  const evidence =
-    withEvidence && finding.detail && codeBlock(shorten(finding.detail, MAX_EVIDENCE_CHARS));
-
-  return paragraphs(`${icon} **${CHANGE_WORDS[kind]}:** ${inlineText(finding.title)}`, evidence);
-}
-
-function describeChanges(changes: readonly FindingChange[]): string {
-  const ordered = changes.toSorted(
-    (left, right) =>
-      Number(isFresh(right)) - Number(isFresh(left)) || worstFirst(left.finding, right.finding),
-  );
-
-  const described = ordered
-    .slice(0, MAX_DESCRIBED_CHANGES)
-    .map((change, position) =>
-      describeChange(change, isFresh(change) && position < MAX_CHANGES_WITH_EVIDENCE),
-    );
-
-  const leftOut = changes.length - described.length;
-
-  return paragraphs(...described, leftOut > 0 && `And ${leftOut} more: see \`watchd findings\`.`);
+  return lines.length > 0 ? paragraphs("**Called:**", bulletList(lines)) : undefined;
 }
 
 function headlineOf(run: ActiveRun, { record, plan }: Settlement): string {
@@ -113,15 +84,25 @@ function headlineOf(run: ActiveRun, { record, plan }: Settlement): string {
   return record.verdict ? HEADLINES[record.verdict as Verdict] : "report";
 }
 
-function bodyOf(run: ActiveRun, course: Course, { record, changes }: Settlement): string {
-  if (run.trigger === "approval" && course.work) {
-    return paragraphs(record.error && inlineText(record.error), course.work.report);
+/** Only a scheduled run holds its reports back for this message. */
+function unsentWords(run: ActiveRun, course: Course): string {
+  if (run.trigger === "schedule") {
+    return explanationOf(run, course);
   }
 
-  const explanation = run.notebook.hasSentReport ? "" : explanationOf(run, course);
+  return hasReported(run, course) ? "" : modelsWords(run, course);
+}
+
+function bodyOf(run: ActiveRun, course: Course, { record, changes }: Settlement): string {
+  if (run.trigger === "approval") {
+    const error = record.error && inlineText(record.error);
+
+    return paragraphs(error, course.work?.report ?? unsentWords(run, course));
+  }
+
   const isRoutine = changes.length === 0 && run.agent.report === "always";
 
-  return explanation || (isRoutine ? record.result : "");
+  return unsentWords(run, course) || (isRoutine ? record.result : "");
 }
 
 /** One message for all that a run changed. The host's words come first, where no model can hide them. */
@@ -132,19 +113,16 @@ export function composeMessage(run: ActiveRun, course: Course, settlement: Settl
   const markdown = paragraphs(
     notices.markdown,
     describeChanges(changes),
+    describeActions(run.notebook.actions),
     plan && `${describeEffect(plan)} From a terminal: \`watchd approve ${run.id}\``,
     plan?.calls.length === 0 ? undefined : bodyOf(run, course, settlement),
-  );
-
-  const isAlarming = changes.some(
-    (change) => isFresh(change) && change.finding.severity === "major",
   );
 
   return {
     title: `${titleOf(run.runtime, run.agent.name)}: ${headline}`,
     markdown: markdown || headline,
     exhibit: plan && exhibitOf(plan),
-    urgent: isAlarming || notices.urgent,
+    urgent: isAlarming(changes) || notices.urgent,
     data: {
       run_id: record.id,
       agent: record.agent,

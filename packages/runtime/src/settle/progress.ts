@@ -2,19 +2,33 @@ import type { RunRecord, Tables } from "@watch/store";
 import { type FindingChange, isFresh } from "../findings/finding.js";
 import { saveRewrite } from "../memory/memory.js";
 import type { ActiveRun } from "../run/active-run.js";
-import { type Course, probeFinished, thinkCompleted } from "../run/course.js";
-import { bookmarks, extendStreak, type Track, tracks } from "../state/agent-state.js";
+import { type Course, isSpeechless, probeFinished, thinkCompleted } from "../run/course.js";
+import {
+  type Bookmark,
+  bookmarks,
+  extendStreak,
+  type Track,
+  tracks,
+} from "../state/agent-state.js";
 
 /** How much one run moves the wake rate: it follows about the last hundred. */
 const WAKE_RATE_STEP = 0.01;
 
 /** Evidence is used up only by the stage that was meant to read it, and only if that finished. */
-function hasReadEvidence({ agent, resume }: ActiveRun, course: Course): boolean {
+function evidenceRead(run: ActiveRun, course: Course): Bookmark | undefined {
+  const { agent, notebook } = run;
+
   if (course.work) {
-    return course.work.error === undefined;
+    return course.work.error === undefined ? notebook.bookmark : undefined;
   }
 
-  return agent.probe ? probeFinished(course) && !resume : thinkCompleted(course);
+  if (agent.probe && !probeFinished(course)) {
+    return undefined;
+  }
+
+  return thinkCompleted(course) && !isSpeechless(run, course)
+    ? notebook.bookmark
+    : course.probe?.bookmark;
 }
 
 function nextThinkFailures(
@@ -77,8 +91,10 @@ export async function settleProgress(
     });
   }
 
-  if (run.adHoc !== "ask" && hasReadEvidence(run, course)) {
-    await bookmarks.put(tables, place, { ...recollection.bookmark, ...notebook.bookmark });
+  const read = evidenceRead(run, course);
+
+  if (read && run.adHoc !== "ask") {
+    await bookmarks.put(tables, place, { ...recollection.bookmark, ...read });
   }
 
   if (!run.adHoc) {

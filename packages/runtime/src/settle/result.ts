@@ -4,7 +4,7 @@ import type { ActiveRun } from "../run/active-run.js";
 import type { Course } from "../run/course.js";
 import { HOW_TO_ADD_A_MODEL } from "../run/models.js";
 import { paragraphs } from "../text.js";
-import { blindSpotsOf } from "./troubles.js";
+import { blindSpotsOf } from "./blindness.js";
 
 const MAX_LISTED_FINDINGS = 50;
 
@@ -31,7 +31,7 @@ export function resultOf(
   course: Course,
   findings: readonly TrackedFinding[],
 ): string {
-  const { reports } = run.notebook;
+  const reports = [...run.notebook.reportsBy("model"), ...run.notebook.reportsBy("probe")];
   const answer = course.thought?.text;
 
   const written = paragraphs(

@@ -1,12 +1,13 @@
 import type { RunRecord, Tables } from "@watch/store";
 import { Notices } from "../alerts/notices.js";
 import { enqueue } from "../outbox/enqueue.js";
-import { describeProgress, loadPlan, type StoredPlan } from "../plans/plan.js";
+import type { StoredPlan } from "../plans/plan.js";
 import { draftPlan, queuePlan } from "../plans/propose.js";
 import { trackPullRequests } from "../ratings/pull-requests.js";
 import { rateByVerifier } from "../ratings/rate.js";
 import type { ActiveRun, StoredDetails } from "../run/active-run.js";
-import type { Course } from "../run/course.js";
+import { type Course, hasReported } from "../run/course.js";
+import { reportInterruption } from "../run/interruption.js";
 import { createButtons } from "../talk/buttons.js";
 import { settleFindings } from "./findings.js";
 import { type Ending, endingOf, verdictOf } from "./judge.js";
@@ -48,7 +49,7 @@ function save(tables: Tables, record: RunRecord, awaitsRating: boolean): Promise
   return tables.runs.update(record.id, { ...changes, reservedNanoUsd: 0 });
 }
 
-/** Keeps nothing but its spend, so that the next run sees the same evidence. */
+/** Keeps only its spend and what it did outside, so that the next run sees the same evidence. */
 async function settleInterrupted(
   notices: Notices,
   record: RunRecord,
@@ -56,8 +57,7 @@ async function settleInterrupted(
   course: Course,
 ): Promise<RunRecord> {
   const { tables } = notices;
-  const plan = run.approves ? await loadPlan(tables, run.approves) : undefined;
-  const error = `The run was interrupted. ${plan ? describeProgress(plan.calls) : ""}`.trim();
+  const error = `The run was interrupted. ${await reportInterruption(notices, record)}`.trim();
   const result = course.thought?.text ?? "";
   const finished = finish(record, run, course, {
     status: "interrupted",
@@ -66,7 +66,7 @@ async function settleInterrupted(
     result,
   });
 
-  notices.warn(plan && `The approved plan ${plan.runId} did not finish. ${error}`);
+  await trackPullRequests(tables, run);
   await notices.send();
   await save(tables, finished, false);
 
@@ -128,9 +128,9 @@ async function settleFinished(
   await settleProgress(tables, run, course, settlement);
   await rateByVerifier(tables, run, course.after);
   await trackPullRequests(tables, run);
-  await reportTroubles(notices, run, course);
+  await reportTroubles(notices, run, course, findings);
 
-  if (isNews || (notices.markdown && !run.notebook.hasSentReport)) {
+  if (isNews || (notices.markdown && !hasReported(run, course))) {
     const message = composeMessage(run, course, settlement);
     const buttons = isNews ? await createButtons(tables, run, settlement) : undefined;
 

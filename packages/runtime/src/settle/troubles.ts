@@ -1,62 +1,9 @@
 import { agentCondition, outageCondition } from "../alerts/kinds.js";
 import type { Notices } from "../alerts/notices.js";
+import type { TrackedFinding } from "../findings/finding.js";
 import type { ActiveRun } from "../run/active-run.js";
-import { type Course, probeFinished, thinkCompleted } from "../run/course.js";
-import type { RunDetails } from "../views/run.js";
-
-const MAX_NAMED_SOURCES = 5;
-
-const NOTHING_READ = { source: "anything", reason: "it said all clear without reading any source" };
-
-type FailedLooks = RunDetails["failed_looks"];
-
-/** Never empty for a run whose verdict is `unable_to_check`. */
-export function blindSpotsOf({ notebook }: ActiveRun): FailedLooks {
-  return notebook.isBlind && notebook.failedLooks.length === 0
-    ? [NOTHING_READ]
-    : notebook.failedLooks;
-}
-
-function describeBlindness(agent: string, looks: FailedLooks): string {
-  const named = looks
-    .slice(0, MAX_NAMED_SOURCES)
-    .map(({ source, reason }) => `${source} (${reason})`);
-  const more = looks.length > named.length ? ` and ${looks.length - named.length} more` : "";
-
-  return `${agent} is unable to check ${named.join("; ")}${more}.`;
-}
-
-/** The model looks far less often than the probe, so a clean probe says nothing of its sources. */
-async function reportBlindness(notices: Notices, run: ActiveRun, course: Course): Promise<void> {
-  const { agent, place } = run;
-  const spots = blindSpotsOf(run);
-
-  const isModels = ({ source }: FailedLooks[number]): boolean =>
-    course.thought !== undefined && !course.probe?.failedSources.includes(source);
-
-  const hasCheckRun = agent.probe ? probeFinished(course) : course.before?.error === undefined;
-
-  const viewpoints = [
-    { kind: "blind", looks: spots.filter((look) => !isModels(look)), hasLooked: hasCheckRun },
-    {
-      kind: "model_blind",
-      looks: spots.filter(isModels),
-      hasLooked: thinkCompleted(course) && run.notebook.lookedAt.length > 0,
-    },
-  ] as const;
-
-  for (const { kind, looks, hasLooked } of viewpoints) {
-    if (looks.length > 0) {
-      await notices.raise(agentCondition(kind, place), {
-        text: describeBlindness(agent.name, looks),
-        causes: looks.map(({ source }) => source),
-        remindMs: agent.remindMs,
-      });
-    } else if (hasLooked || course.before?.passed) {
-      await notices.end(agentCondition(kind, place), `${agent.name} can check its sources again.`);
-    }
-  }
-}
+import { type Course, isSpeechless, isUnclear, verifierFails } from "../run/course.js";
+import { blindSpotsOf, describeBlindness, reportBlindness } from "./blindness.js";
 
 async function reportOutage(notices: Notices, { thought }: Course): Promise<void> {
   if (thought?.ending === "unavailable") {
@@ -71,27 +18,81 @@ async function reportOutage(notices: Notices, { thought }: Course): Promise<void
   }
 }
 
-async function reportStop(
-  notices: Notices,
-  { agent, place }: ActiveRun,
-  course: Course,
-): Promise<void> {
+function stopOf(run: ActiveRun, course: Course): { cause: string; reason: string } | undefined {
   const { failure, thought } = course;
-  const condition = agentCondition("stopped", place);
-  const endedBadly = thought && thought.ending !== "finished" && thought.ending !== "unavailable";
 
-  if (failure || endedBadly) {
+  if (failure || (thought && thought.ending !== "finished" && thought.ending !== "unavailable")) {
+    return { cause: thought?.ending ?? "failure", reason: failure ?? thought?.error ?? "" };
+  }
+
+  return isSpeechless(run, course)
+    ? { cause: "speechless", reason: "The model ended without an answer." }
+    : undefined;
+}
+
+/** A run that left the model asleep says nothing of it, but does end a series of failed runs. */
+function hasRecovered({ thought, before, skipped, recollection }: Course): boolean {
+  const needsNoModel = before?.passed || skipped === "no_prompt" || skipped === "no_model";
+  const endsSeries = skipped === "nothing_new" && recollection?.track.runFailures !== undefined;
+
+  return thought?.ending === "finished" || needsNoModel || endsSeries;
+}
+
+async function reportStop(notices: Notices, run: ActiveRun, course: Course): Promise<void> {
+  const { agent, place } = run;
+  const condition = agentCondition("stopped", place);
+  const stop = stopOf(run, course);
+
+  if (stop) {
     await notices.raise(condition, {
-      text: `${agent.name} did not finish. ${failure ?? thought?.error ?? ""}`,
-      causes: [thought?.ending ?? "failure"],
+      text: `${agent.name} did not finish. ${stop.reason}`,
+      causes: [stop.cause],
       remindMs: agent.remindMs,
     });
-  } else if (
-    thought?.ending === "finished" ||
-    course.skipped === "no_prompt" ||
-    course.skipped === "no_model"
-  ) {
+  } else if (hasRecovered(course)) {
     await notices.end(condition, `${agent.name} finishes its runs again.`);
+  }
+}
+
+/** A failing verifier is announced when acting did not help, or when nothing else speaks of it. */
+async function reportVerifier(
+  notices: Notices,
+  run: ActiveRun,
+  course: Course,
+  findings: readonly TrackedFinding[],
+): Promise<void> {
+  const { agent, place, notebook } = run;
+  const condition = agentCondition("unmet", place);
+  const subject = `The verify command of ${agent.name}`;
+
+  const isExplained =
+    findings.some(({ state }) => state === "open") ||
+    notebook.plannedCalls.length > 0 ||
+    isUnclear(run, course);
+
+  if (verifierFails(course) && (course.after || !isExplained)) {
+    await notices.raise(condition, { text: `${subject} fails.`, remindMs: agent.remindMs });
+  } else if ((course.after ?? course.before)?.passed) {
+    await notices.end(condition, `${subject} passes again.`);
+  } else if (!agent.verify) {
+    await notices.end(condition, `${subject} has been removed, and its alert with it.`);
+  }
+}
+
+async function reportMemory(
+  notices: Notices,
+  { agent, place }: ActiveRun,
+  { recollection }: Course,
+): Promise<void> {
+  const condition = agentCondition("memory", place);
+  const subject = `The memory file of ${agent.name}`;
+
+  if (recollection?.memoryProblem) {
+    await notices.raise(condition, {
+      text: `${subject} cannot be used, so edits to it are not read. ${recollection.memoryProblem}`,
+    });
+  } else if (recollection) {
+    await notices.end(condition, `${subject} works again.`);
   }
 }
 
@@ -100,6 +101,7 @@ export async function reportTroubles(
   notices: Notices,
   run: ActiveRun,
   course: Course,
+  findings: readonly TrackedFinding[],
 ): Promise<void> {
   if (run.adHoc === "ask" && run.notebook.isBlind) {
     notices.warn(describeBlindness(run.agent.name, blindSpotsOf(run)));
@@ -112,4 +114,6 @@ export async function reportTroubles(
   await reportBlindness(notices, run, course);
   await reportOutage(notices, course);
   await reportStop(notices, run, course);
+  await reportVerifier(notices, run, course, findings);
+  await reportMemory(notices, run, course);
 }

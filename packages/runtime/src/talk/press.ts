@@ -46,7 +46,7 @@ async function pressApprove({ runtime, subject, by, keep }: Press): Promise<stri
       hasRun: id !== runId,
       text: describeApproval(await showRun(runtime.store, id)),
     }),
-    (error) => ({ hasRun: false, text: messageOf(error) }),
+    (error) => ({ hasRun: false, text: runtime.project().mask.apply(messageOf(error)) }),
   );
 
   const prompt = await Promise.race([outcome, sleep(ANSWER_WITHIN_MS, answered.signal)]);

@@ -48,7 +48,8 @@ async function toRun(
   run: RunRecord,
   messages: readonly MessageRecord[],
 ): Promise<Run> {
-  const { lock: _lock, ...details } = { ...NO_DETAILS, ...(run.details as StoredDetails) };
+  const stored: StoredDetails = { ...NO_DETAILS, ...(run.details as StoredDetails) };
+  const { lock: _lock, actions: _actions, ...details } = stored;
   const planId = PLAN_STATUSES.has(run.status) ? run.id : details.approves;
   const plan = planId ? await loadPlan(tables, planId) : undefined;
 

@@ -8,17 +8,9 @@ import {
   inTurn,
   LISTING_PROBE,
   MINUTE,
+  monitor,
+  STUCK,
 } from "./world.js";
-
-function monitor({ prompt = "", frontmatter = "", probe = LISTING_PROBE, state = "" } = {}) {
-  return {
-    "agents/check.md": agentFile(`schedule: 5m\nprobe: probes/check.lua\n${frontmatter}`, prompt),
-    "probes/check.lua": probe,
-    "state.txt": state,
-  };
-}
-
-const STUCK = "queue|major|Queue is stuck";
 
 describe("a probe's finding", () => {
   it("is told three times: opened, resolved, reopened", async () => {

@@ -1,3 +1,5 @@
+import { join } from "node:path";
+import { openStore } from "@watch/store";
 import { describe, expect, it } from "vitest";
 import { agentFile, createWorld, DAY, inTurn } from "./world.js";
 
@@ -91,6 +93,58 @@ describe("a plan", () => {
     expect(world.exists("ran.txt")).toBe(false);
   });
 
+  it.each([
+    ['watch.edit_file{path="app.txt", content="whole\\n"}'],
+    ['watch.edit_file{path="app.txt", find="old", replace="new", all=true}'],
+  ])("stops at an edit that an earlier call has made differ from its diff: %s", async (edit) => {
+    const world = await gated(`watch.exec("echo old too >> app.txt") ${edit}`);
+    const run = await world.watch.approve((await world.watch.run("fix")).id);
+
+    expect(run).toMatchObject({ status: "error", error: expect.stringContaining("was shown") });
+    expect(run.plan.calls.map(({ state }) => state)).toEqual(["done", "waiting"]);
+    expect(world.read("app.txt")).toBe("old\nold too\n");
+  });
+
+  it("makes separate edits of one file", async () => {
+    const world = await gated(
+      'watch.edit_file("app.txt", "a", "A\\nA") watch.edit_file("app.txt", "b", "B")',
+    );
+
+    world.write({ "app.txt": "a\n-\nb\n" });
+    await world.watch.approve((await world.watch.run("fix")).id);
+
+    expect(world.read("app.txt")).toBe("A\nA\n-\nB\n");
+  });
+
+  it("holds no call of a script that failed, so that its second try repeats nothing", async () => {
+    const world = await createWorld({
+      files: { "agents/fix.md": agentFile("gate: true") },
+      model: [
+        { lua: 'watch.exec("charge") error("oops")' },
+        { lua: 'watch.exec("charge")' },
+        { text: "Here." },
+      ],
+    });
+
+    expect((await world.watch.run("fix")).plan.calls).toHaveLength(1);
+    expect(world.model.requests[1].lastToolResult).toContain("taken out of the plan");
+  });
+
+  it("that is only prose has its result told, even when that is all clear", async () => {
+    const world = await createWorld({
+      files: { "agents/fix.md": agentFile("gate: true") },
+      model: [
+        { text: "I would vacuum." },
+        { lua: "watch.list_dir() watch.all_clear()" },
+        { text: "No need after all." },
+      ],
+    });
+
+    await world.watch.approve((await world.watch.run("fix")).id);
+
+    expect(world.messages().at(-1)).toContain("No need after all.");
+  });
+
   it("is superseded once the verifier passes, and rated useful when it makes it pass", async () => {
     const world = await gated(FIX, "verify: grep -q new app.txt");
     const first = await world.watch.run("fix");
@@ -118,6 +172,17 @@ describe("a plan", () => {
     expect(world.messages().filter((text) => text.includes("echo ran"))).toHaveLength(1);
     expect(await world.watch.reject(id)).toMatchObject({ status: "rejected", outcome: "neutral" });
     await expect(world.watch.approve(id)).rejects.toThrow(/already rejected/);
+  });
+
+  it("is not queued again while it is approved and waits for its host", async () => {
+    const world = await gated();
+    const { id } = await world.watch.run("fix");
+    const store = await openStore(join(world.dir, ".watchd/watchd.db"));
+
+    await store.plans.put({ ...(await store.plans.get(id)), state: "queued" });
+    await store.close();
+
+    expect((await world.watch.run("fix")).status).toBe("superseded");
   });
 
   it("that is only prose resumes the conversation, and its actions come back as calls", async () => {

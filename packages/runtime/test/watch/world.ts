@@ -30,6 +30,17 @@ for key, severity, title in text:gmatch("([^|\\n]+)|([^|\\n]+)|([^\\n]+)") do
 end
 return "Read state.txt."`;
 
+/** The files of an agent that probes every five minutes. */
+export function monitor({ prompt = "", frontmatter = "", probe = LISTING_PROBE, state = "" } = {}) {
+  return {
+    "agents/check.md": agentFile(`schedule: 5m\nprobe: probes/check.lua\n${frontmatter}`, prompt),
+    "probes/check.lua": probe,
+    "state.txt": state,
+  };
+}
+
+export const STUCK = "queue|major|Queue is stuck";
+
 export function until<Result>(check: () => Result | Promise<Result>) {
   return vi.waitFor(check, { timeout: 30_000, interval: 25 });
 }

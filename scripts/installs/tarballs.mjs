@@ -23,7 +23,8 @@ function publishedPackageDirs() {
 }
 
 /**
- * Packs as `changeset publish` does: pnpm fills in the siblings' versions and adds the licence.
+ * Packs as `changeset publish` does: pnpm fills in the siblings' versions, and adds the root
+ * licence to a package in which no file has "license" in its name.
  * @param {import("./site.mjs").Site} site
  * @returns {Promise<Tarballs>}
  */

@@ -8,5 +8,6 @@ export const library: Options = {
   splitting: true,
   removeNodeProtocol: false,
   dts: true,
-  clean: true,
+  // A build without declarations leaves the earlier ones in place.
+  clean: ["!**/*.d.ts"],
 };

@@ -66,11 +66,12 @@ export function install() {
 }
 
 /**
- * Builds a package with all that it depends on, or else the whole workspace.
+ * Builds the whole workspace, or else just enough to run one package: the JavaScript of it and
+ * its dependencies. Declarations would take several times as long.
  * @param {string} [packageName]
  */
 export function build(packageName) {
-  const filter = packageName ? [`--filter=${packageName}`] : [];
+  const filter = packageName ? [`--filter=${packageName}...`, "--", "--no-dts"] : [];
 
   install();
   runTool("pnpm", ["exec", "turbo", "run", "build", "--output-logs=errors-only", ...filter]);

@@ -89,6 +89,8 @@ export interface Thought {
   text: string;
   /** Why it did not finish, with the remedy if there is one. */
   error?: string;
+  /** Why the first model gave way, when a fallback saw the work through. */
+  fellBackFrom?: string;
   /** The model that answered last. */
   model: string;
   turns: number;

@@ -28,7 +28,7 @@ export async function think(given: Assignment): Promise<Thought> {
     latest = merge(latest, thought, mask);
 
     if (!isSetback(latest, setbacks)) {
-      return latest;
+      return setbacks[0] ? { ...latest, fellBackFrom: setbacks[0].error } : latest;
     }
 
     setbacks.push(latest);

@@ -45,7 +45,8 @@ export async function rateByOwner(
 
   const agent = agents.find(({ name }) => name === run.agent);
 
-  if (agent) {
+  // Adding a note to a rating is no news.
+  if (agent && run.rating !== value) {
     await notify(runtime, agent, run, value);
   }
 

@@ -1,5 +1,6 @@
 import { DAY_MS } from "../clock.js";
 import { deleteFilesBefore } from "../files.js";
+import { resolveOrphanedFindings } from "../findings/orphans.js";
 import type { Runtime } from "../runtime.js";
 import { reportsDirOf } from "../settle/report-file.js";
 import { defineShelf } from "../state/shelf.js";
@@ -29,6 +30,7 @@ export async function pruneIfDue(runtime: Runtime): Promise<void> {
       tables,
       now - Math.max(project.settings.retentionMs, project.settings.planTtlMs),
     );
+    await resolveOrphanedFindings(runtime, tables);
     await lastPruning.put(tables, place, { at: now });
   });
 

@@ -9,6 +9,12 @@ async function reportOutage(notices: Notices, { thought }: Course): Promise<void
   if (thought?.ending === "unavailable") {
     await notices.raise(outageCondition(thought.provider), {
       text: `The model provider ${thought.provider} is unavailable. Probes carry on. ${thought.error ?? ""}`,
+      causes: ["outage"],
+    });
+  } else if (thought?.fellBackFrom) {
+    await notices.raise(outageCondition(thought.provider), {
+      text: `The model provider ${thought.provider} fails, so ${thought.model} stands in. ${thought.fellBackFrom}`,
+      causes: ["fallback"],
     });
   } else if (thought && thought.turns > 0) {
     await notices.end(

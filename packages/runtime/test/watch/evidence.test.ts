@@ -43,6 +43,7 @@ describe("notify", () => {
     const { id } = await world.watch.run("fix");
 
     await world.watch.rate(id, "useful");
+    await world.watch.rate(id, "harmful");
     await world.watch.rate(id, "harmful", "made it worse");
 
     expect(world.read("notified").match(/^fix \w+/gm)).toEqual(["fix incomplete", "fix harmful"]);
@@ -51,6 +52,7 @@ describe("notify", () => {
     expect((await world.watch.show(id)).outcome_ratings.map(({ value }) => value)).toEqual([
       "neutral",
       "useful",
+      "harmful",
       "harmful",
     ]);
   });

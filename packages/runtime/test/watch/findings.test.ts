@@ -1,3 +1,5 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import {
   agentFile,
@@ -107,6 +109,16 @@ describe("a probe's finding", () => {
     ]);
   });
 
+  it("is closed a day after its agent has been removed", async () => {
+    const world = await createWorld({ files: monitor({ state: STUCK }) });
+
+    await world.tick(1, DAY);
+    rmSync(join(world.dir, "agents/check.md"));
+    await world.tick();
+
+    expect(await world.watch.findings({ all: true })).toMatchObject([{ state: "resolved" }]);
+  });
+
   it("cannot be closed by the model", async () => {
     const files = monitor({ prompt: "Explain.", state: STUCK });
     const world = await createWorld({
@@ -178,6 +190,28 @@ describe("the model", () => {
 
     expect(world.model.requests.at(-1).prompt).toContain("seen: Queue is stuck");
     expect(world.messages().slice(1)).toEqual([expect.stringContaining("answers again")]);
+  });
+
+  it("is announced as down once, though a fallback stands in", async () => {
+    let isDown = true;
+    const world = await createWorld({
+      files: { "agents/look.md": agentFile("schedule: 1h") },
+      model: (request) =>
+        isDown && request.model === "scripted" ? { status: 503 } : allClear(request),
+    });
+
+    world.configure({
+      fallback: [{ provider: "openai-compatible", model: "spare", base_url: world.model.url }],
+    });
+    expect(await world.tick(2, HOUR)).toMatchObject([{ status: "success" }, { status: "success" }]);
+
+    isDown = false;
+    await world.tick();
+
+    expect(world.messages()).toEqual([
+      expect.stringContaining("spare stands in"),
+      expect.stringContaining("answers again"),
+    ]);
   });
 
   it("sees its open findings, and closes one only by saying so", async () => {

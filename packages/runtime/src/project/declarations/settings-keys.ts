@@ -157,7 +157,7 @@ const limits = {
   web_timeout: key(number(0.01, 3600).prefault(30), "Seconds for each web request.", "WEB_TIMEOUT"),
   limits: section({
     glob_matches: key(count(1).prefault(5000), "Matches of a `glob`.", "GLOB_MATCHES"),
-    search_files: key(count(1).prefault(2000), "Files of a search.", "SEARCH_FILES"),
+    search_files: key(count(1).prefault(2000), "Files with matches in a search.", "SEARCH_FILES"),
     search_matches: key(count(1).prefault(500), "Matches of a search.", "SEARCH_MATCHES"),
     file_bytes: key(
       count(1).prefault(MEGABYTE),

@@ -93,14 +93,14 @@ export class DayPlan {
   #refusal(candidate: Candidate, goalPurse: Purse | undefined): Ruling | undefined {
     const goalBudget = `the budget of goal ${candidate.goal?.name}`;
 
-    if (!this.#day.canReserve(candidate)) {
+    if (!this.#day.covers(candidate)) {
       return {
         code: "daily_budget",
         reason: "what is left of the daily budget does not cover a run",
       };
     }
 
-    if (goalPurse && !goalPurse.canReserve(candidate)) {
+    if (goalPurse && !goalPurse.covers(candidate)) {
       return { code: "goal_budget", reason: `what is left of ${goalBudget} does not cover a run` };
     }
 

@@ -2,7 +2,7 @@ import type { Candidate } from "./candidates.js";
 
 /** What is left of one daily budget, as agents claim it from the best down. */
 export class Purse {
-  /** The first agent for whose later runs money is held. */
+  /** The first agent for which money is reserved or held. */
   heldFor: string | undefined;
 
   /** The budgets of the runs that are admitted now. */
@@ -16,9 +16,9 @@ export class Purse {
 
   constructor(private readonly leftNano: number) {}
 
-  /** Whether a run's budget fits at all, beside those that are admitted. */
-  canReserve({ reserveNano }: Candidate): boolean {
-    return reserveNano <= this.leftNano - this.#reservedNano;
+  /** Whether a run's budget would fit if no other agent wanted anything. */
+  covers({ reserveNano }: Candidate): boolean {
+    return reserveNano <= this.leftNano;
   }
 
   /** Whether the better agents' later runs are safe even if this one spends its whole budget. */
@@ -40,7 +40,8 @@ export class Purse {
     return costNano === 0 ? Infinity : unclaimedNano / costNano;
   }
 
-  reserve({ costNano, reserveNano }: Candidate): void {
+  reserve({ agent, costNano, reserveNano }: Candidate): void {
+    this.heldFor ??= agent.name;
     this.#reservedNano += reserveNano;
     this.#startedNano += costNano;
   }

@@ -68,7 +68,7 @@ describe("the day's plan", () => {
       "y admitted",
       "z admitted",
       "w admitted",
-      "x daily_budget",
+      "x held_back",
     ]);
   });
 

@@ -1,2 +1,2 @@
-export { createDashboard, type DashboardOptions } from "./create-dashboard.js";
-export { type DashboardServer, type ServeOptions, serveDashboard } from "./serve-dashboard.js";
+export { createDashboard } from "./create-dashboard.js";
+export { serveDashboard } from "./serve-dashboard.js";

@@ -15,6 +15,14 @@ import {
 
 const WORKERS = ["web-1", "web-2", "web-3"];
 
+/** Each call costs $0.002. */
+const allClear = ({ messages }) => ({
+  ...(messages.at(-1)?.role === "tool"
+    ? { text: "All is well." }
+    : { lua: "watch.list_dir() return watch.all_clear()" }),
+  usage: { input: 1500, output: 500 },
+});
+
 describeWithServer("postgres", "a fleet of processes", () => {
   test("two schedulers and three workers run each slot once, where it belongs", SLOW, async () => {
     const { url, query } = await scratchDatabase("postgres");
@@ -110,12 +118,7 @@ describeWithServer("postgres", "a fleet of processes", () => {
           agent(host, `schedule: 1s\nhost: ${host}\nbudget: 0.015\ngoal: frugal`),
         ),
       ),
-      model: ({ messages }) => ({
-        ...(messages.at(-1)?.role === "tool"
-          ? { text: "All is well." }
-          : { lua: "watch.list_dir() return watch.all_clear()" }),
-        usage: { input: 1500, output: 500 },
-      }),
+      model: allClear,
     });
 
     await Promise.all(WORKERS.map((host) => fleet.start("worker", host)));
@@ -130,6 +133,34 @@ describeWithServer("postgres", "a fleet of processes", () => {
     expect(billedUsd).toBeLessThanOrEqual(cap);
     expect((await fleet.owner.status()).spent_today_usd).toBeCloseTo(billedUsd);
   });
+
+  test(
+    "the day's budget is used up, and told once, while a better host is away",
+    SLOW,
+    async () => {
+      const { url } = await scratchDatabase("postgres");
+      const hungry = "schedule: 1s\nbudget: 0.015";
+
+      const fleet = await createFleet({
+        url,
+        settings: { daily_budget: 0.03 },
+        files: {
+          "goals/top.md": "---\nweight: 100\n---\nMatter most.\n",
+          ...agent("away", `${hungry}\nhost: web-2\ngoal: top`),
+          ...agent("near", hungry),
+          ...agent("far", `${hungry}\nhost: web-1`),
+        },
+        model: allClear,
+      });
+
+      const told = () => fleet.messages().filter((text) => text.includes("budget is spent"));
+
+      await Promise.all([fleet.start("worker", "web-1"), fleet.start("up", "hub")]);
+      await until(() => expect(told()).toEqual([expect.stringContaining("$0.0160 of $0.0300")]));
+
+      expect(fleet.model.requests).toHaveLength(8);
+    },
+  );
 
   test("a worker runs only what its own files define and allow", SLOW, async () => {
     const { url, query } = await scratchDatabase("postgres");

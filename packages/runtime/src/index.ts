@@ -1,13 +1,10 @@
 export {
-  type CallContext,
   type Capability,
   CapabilityError,
   defineCapability,
-  type Preview,
 } from "@watch/capabilities";
 export type { Delivery, Message, Reporter } from "@watch/reporters";
 export { z } from "zod";
-export type { Clock } from "./clock.js";
 export { createWatch } from "./create-watch.js";
 export type { Check } from "./doctor/check.js";
 export { diagnose } from "./doctor/diagnose.js";

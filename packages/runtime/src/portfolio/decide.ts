@@ -12,7 +12,10 @@ type Decision = ReturnType<typeof allocate>[number];
 /** An embedder's allocator may give no more than `admit`, `score` and `reason`. */
 export type Ruling = Pick<Decision, "admit" | "reason"> &
   Partial<Decision> &
-  Pick<Allocation, "inputs">;
+  Pick<Allocation, "inputs"> & {
+    /** What the critical agents are expected to need today. None for one of them. */
+    criticalUsd?: number;
+  };
 
 /** An agent that wants money now. A finding that its probe has only just seen is not stored yet. */
 export interface Applicant {
@@ -38,11 +41,20 @@ function inputsOf(
 
 /** Whatever any allocator says, a spent cap refuses. */
 export function refusalByCap(runtime: Runtime, agent: Agent, ledger: Ledger): Ruling | undefined {
-  const { nanoUsd, cap } = moneyLeftFor(runtime.project(), agent, ledger);
-  const reason =
-    cap === "goal_budget" ? "its goal's daily budget is spent" : "the daily budget is spent";
+  const project = runtime.project();
+  const { nanoUsd, cap } = moneyLeftFor(project, agent, ledger);
 
-  return nanoUsd > 0 ? undefined : { admit: false, code: cap, reason };
+  if (nanoUsd > 0) {
+    return undefined;
+  }
+
+  const budget = cap === "goal_budget" ? "its goal's daily budget" : "the daily budget";
+  const isSpent = moneyLeftFor(project, agent, { ...ledger, reserved: [] }).nanoUsd <= 0;
+  const reason = isSpent
+    ? `${budget} is spent`
+    : `the rest of ${budget} is reserved by runs that are under way`;
+
+  return { admit: false, code: cap, reason };
 }
 
 async function askAllocator(
@@ -63,11 +75,23 @@ async function askAllocator(
   const candidates = new Map(agents.map((candidate) => [candidate.name, candidate]));
   const rulings = new Map<string, Ruling>();
 
-  for (const decision of runtime.allocate({ ...input, agents })) {
+  const decisions = runtime.allocate({ ...input, agents });
+
+  const criticalUsd = sumOf(decisions, ({ agent, plannedRuns = 0, expectedCost = 0 }) => {
+    const { critical, budget } = candidates.get(agent) ?? {};
+
+    return critical && plannedRuns > 0 ? Math.max(plannedRuns * expectedCost, budget ?? 0) : 0;
+  });
+
+  for (const decision of decisions) {
     const agent = asking.get(decision.agent)?.agent;
 
     if (agent) {
-      rulings.set(agent.name, { ...decision, inputs: inputsOf(agent, candidates.get(agent.name)) });
+      rulings.set(agent.name, {
+        ...decision,
+        inputs: inputsOf(agent, candidates.get(agent.name)),
+        criticalUsd: agent.critical ? undefined : criticalUsd,
+      });
     }
   }
 

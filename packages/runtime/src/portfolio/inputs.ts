@@ -6,6 +6,7 @@ import { toUsd } from "../money.js";
 import { listPlans } from "../plans/plan.js";
 import type { Runtime } from "../runtime.js";
 import { readAgenda, type Slot } from "../scheduler/agenda.js";
+import { type Roster, readRoster } from "../scheduler/fleet/hosts.js";
 import { countSlots, typicalGapMs } from "../scheduler/schedule.js";
 import { type Track, tracks } from "../state/agent-state.js";
 import { placeOf } from "../state/shelf.js";
@@ -21,10 +22,18 @@ export const MAX_COUNTED_UNRATED = 500;
 export type AllocatorInput = Parameters<typeof allocate>[0];
 type Candidate = AllocatorInput["agents"][number];
 
+export interface Demand {
+  slot: Slot;
+  /** How many live hosts will run it. With none, no money is held for it. */
+  hosts: number;
+}
+
 export interface Inputs {
   input: AllocatorInput & { unrated: number; pending: number };
   /** The funded runs that the input was made from, by agent. */
   history: Map<string, RunTally[]>;
+  /** The slot that each agent's demand was worked out from. */
+  demands: Map<string, Demand>;
 }
 
 function toDay(tally: RunTally, relevance: number, timezone: string): Candidate["days"][number] {
@@ -45,26 +54,42 @@ function toDay(tally: RunTally, relevance: number, timezone: string): Candidate[
   };
 }
 
-/** A probe agent needs money only when its probe finds something, and once per `max_quiet`. */
+function hostsRunning({ agent, host }: Slot, roster: Roster, thisHost: string): number {
+  const live = roster.hosts.filter(({ roles }) => roles.length > 0).map(({ name }) => name);
+
+  if (agent.host === "all") {
+    return Math.max(1, live.length);
+  }
+
+  return Number([thisHost, "any", ...live].includes(host));
+}
+
+/** One that starts free needs money only when its look calls for it, or `max_quiet` has passed. */
 function pace(
-  { agent, schedule, dueAt }: Slot,
+  { slot: { agent, schedule, dueAt, startsFree }, hosts }: Demand,
   track: Track | undefined,
   ledger: Ledger,
   isAsking: boolean,
 ): Pick<Candidate, "dueAt" | "intervalMs" | "remainingRuns" | "wakeRate"> {
   const { now, dayEnd } = ledger;
   const intervalMs = typicalGapMs(schedule, now);
-  const nextAt = agent.probe ? Math.max(dueAt, now + 1) : dueAt;
+
+  if (hosts === 0 && !isAsking) {
+    return { dueAt: Math.max(dueAt, dayEnd), intervalMs, remainingRuns: 0 };
+  }
+
+  const nextAt = startsFree ? Math.max(dueAt, now + 1) : dueAt;
   const firstAt = isAsking ? now : nextAt;
+  const isCounted = schedule.kind === "cron" || hosts > 1;
+  const overdueRate = agent.probe ? intervalMs / agent.maxQuietMs : 0;
 
   return {
     dueAt: firstAt,
     intervalMs,
-    remainingRuns:
-      schedule.kind === "cron" ? countSlots(schedule, Math.max(firstAt, now), dayEnd) : undefined,
-    wakeRate: agent.probe
-      ? Math.min(1, (track?.wakeRate ?? 0) + intervalMs / agent.maxQuietMs)
+    remainingRuns: isCounted
+      ? countSlots(schedule, Math.max(firstAt, now), dayEnd) * Math.max(1, hosts)
       : undefined,
+    wakeRate: startsFree ? Math.min(1, (track?.wakeRate ?? 0) + overdueRate) : undefined,
   };
 }
 
@@ -93,31 +118,38 @@ export async function readInputs(
   );
   const knownTracks = groupBy(await tracks.list(tables), ({ name }) => name);
 
-  const agents = agenda
-    .filter(({ agent, isPaused }) => agent.prompt && (!isPaused || asking.has(agent.name)))
-    .map((slot): Candidate => {
-      const { agent } = slot;
-      const { name, host } = placeOf(agent, slot.host);
-      const track = knownTracks.get(name)?.find((entry) => entry.host === host)?.value;
+  const roster = await readRoster(runtime, tables);
 
-      return {
-        name,
-        goal: agent.goal?.name,
-        budget: agent.budgetUsd,
-        critical: agent.critical,
-        unrated: unrated.get(name)?.length ?? 0,
-        pending: pending.get(name)?.length ?? 0,
-        hasOpenMajorFinding: findings.get(name)?.some(({ severity }) => severity === "major"),
-        ...pace(slot, track, ledger, asking.has(name)),
-        days: (history.get(name) ?? []).map((tally) =>
-          toDay(
-            tally,
-            relevanceOf(agent, knownRevisions.get(name) ?? [], tally.revision),
-            settings.timezone,
-          ),
+  const demands = new Map(
+    agenda
+      .filter(({ agent, isPaused }) => agent.prompt && (!isPaused || asking.has(agent.name)))
+      .map((slot) => [slot.agent.name, { slot, hosts: hostsRunning(slot, roster, runtime.host) }]),
+  );
+
+  const agents = [...demands.values()].map((demand): Candidate => {
+    const { slot } = demand;
+    const { agent } = slot;
+    const { name, host } = placeOf(agent, slot.host);
+    const track = knownTracks.get(name)?.find((entry) => entry.host === host)?.value;
+
+    return {
+      name,
+      goal: agent.goal?.name,
+      budget: agent.budgetUsd,
+      critical: agent.critical,
+      unrated: unrated.get(name)?.length ?? 0,
+      pending: pending.get(name)?.length ?? 0,
+      hasOpenMajorFinding: findings.get(name)?.some(({ severity }) => severity === "major"),
+      ...pace(demand, track, ledger, asking.has(name)),
+      days: (history.get(name) ?? []).map((tally) =>
+        toDay(
+          tally,
+          relevanceOf(agent, knownRevisions.get(name) ?? [], tally.revision),
+          settings.timezone,
         ),
-      };
-    });
+      ),
+    };
+  });
 
   const input = {
     now: ledger.now,
@@ -140,5 +172,5 @@ export async function readInputs(
     agents,
   };
 
-  return { input, history };
+  return { input, history, demands };
 }

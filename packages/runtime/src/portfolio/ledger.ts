@@ -75,3 +75,15 @@ export function moneyLeftFor(
 export function runBudgetNanoUsd({ budgetUsd = DEFAULT_RUN_BUDGET_USD }: Agent): number {
   return toNanoUsd(budgetUsd);
 }
+
+/** The ledger as it will be once a run of the agent has been funded. */
+export function withReservation(project: Project, agent: Agent, ledger: Ledger): Ledger {
+  const entry = {
+    agent: agent.name,
+    goal: agent.goal?.name ?? null,
+    costNanoUsd: Math.min(runBudgetNanoUsd(agent), moneyLeftFor(project, agent, ledger).nanoUsd),
+    hasUnknownCost: false,
+  };
+
+  return { ...ledger, reserved: [...ledger.reserved, entry] };
+}

@@ -1,5 +1,6 @@
 import type { Tables } from "@watch/store";
 import { Notices } from "../alerts/notices.js";
+import { SECOND_MS, sleep } from "../clock.js";
 import { formatNanoUsd, toNanoUsd, toUsd } from "../money.js";
 import { decide, type Ruling, refusalByCap } from "../portfolio/decide.js";
 import { noteDecision } from "../portfolio/holds.js";
@@ -7,6 +8,19 @@ import { type Ledger, moneyLeftFor, readLedger, runBudgetNanoUsd } from "../port
 import { notePrompt } from "../portfolio/relevance.js";
 import type { Allocation } from "../views/run.js";
 import { type ActiveRun, assertStillRunning, updateDetails } from "./active-run.js";
+
+const ASK_AGAIN_AFTER_MS = SECOND_MS;
+
+/** The share of a run's time that it may spend waiting for money. */
+const WAIT_SHARE = 0.5;
+
+const MONEY_CODES: readonly Ruling["code"][] = ["daily_budget", "goal_budget", "held_back"];
+
+interface Funding {
+  allocation: Allocation;
+  /** It was refused, but other runs have reserved money that may yet come back. */
+  mayChange: boolean;
+}
 
 /** The allocator chooses between scheduled runs. Every run is bound by the day's caps. */
 async function rule(run: ActiveRun, tables: Tables, ledger: Ledger): Promise<Ruling> {
@@ -26,10 +40,24 @@ async function rule(run: ActiveRun, tables: Tables, ledger: Ledger): Promise<Rul
   return ruling as Ruling;
 }
 
+/** An agent with no budget of its own would take the whole day's, the critical agents' included. */
+function wantedNanoUsdOf({ project, agent }: ActiveRun, ruling: Ruling, ledger: Ledger): number {
+  const { criticalUsd, expectedCost = 0 } = ruling;
+
+  if (agent.budgetUsd !== undefined || !criticalUsd) {
+    return runBudgetNanoUsd(agent);
+  }
+
+  const dayNanoUsd = moneyLeftFor(project, { ...agent, goal: undefined }, ledger).nanoUsd;
+  const spareNanoUsd = Math.max(dayNanoUsd - toNanoUsd(criticalUsd), toNanoUsd(expectedCost));
+
+  return Math.min(runBudgetNanoUsd(agent), spareNanoUsd);
+}
+
 function toAllocation(run: ActiveRun, ruling: Ruling, ledger: Ledger): Allocation {
   const { project, agent } = run;
   const leftNanoUsd = moneyLeftFor(project, agent, ledger).nanoUsd;
-  const wantedNanoUsd = runBudgetNanoUsd(agent);
+  const wantedNanoUsd = wantedNanoUsdOf(run, ruling, ledger);
   const isCut = ruling.admit && leftNanoUsd < wantedNanoUsd;
 
   return {
@@ -44,10 +72,10 @@ function toAllocation(run: ActiveRun, ruling: Ruling, ledger: Ledger): Allocatio
 }
 
 /** Decides and reserves in one transaction, so that no two runs are given the same dollar. */
-export async function fund(run: ActiveRun): Promise<Allocation> {
+function tryToFund(run: ActiveRun): Promise<Funding> {
   const { runtime, agent } = run;
 
-  const allocation = await run.persist(async (tables) => {
+  return run.persist(async (tables) => {
     await assertStillRunning(tables, run);
     await tables.runs.update(run.id, { reservedNanoUsd: 0 });
 
@@ -75,10 +103,29 @@ export async function fund(run: ActiveRun): Promise<Allocation> {
       await notices.send();
     }
 
-    return decided;
+    const lacksMoney = MONEY_CODES.includes(ruling.code);
+
+    return { allocation: decided, mayChange: lacksMoney && ledger.reserved.length > 0 };
   });
+}
 
-  run.emit({ type: "allocation", allocation });
+/**
+ * A scheduled run has used up its slot by now, so it waits for money that others only reserve.
+ * One with a probe does not: its findings must go out, and its next run asks again.
+ */
+export async function fund(run: ActiveRun): Promise<Allocation> {
+  const { agent, signal } = run;
+  const mayWait = run.trigger === "schedule" && !agent.probe;
+  const giveUpAt = Date.now() + (mayWait ? agent.timeoutMs * WAIT_SHARE : 0);
+  let funding = await tryToFund(run);
 
-  return allocation;
+  while (funding.mayChange && Date.now() < giveUpAt) {
+    await sleep(ASK_AGAIN_AFTER_MS, signal);
+    signal.throwIfAborted();
+    funding = await tryToFund(run);
+  }
+
+  run.emit({ type: "allocation", allocation: funding.allocation });
+
+  return funding.allocation;
 }

@@ -1,15 +1,24 @@
 import { announce } from "../alerts/notices.js";
-import { decide } from "../portfolio/decide.js";
+import { decide, refusalByCap } from "../portfolio/decide.js";
 import { noteDecision } from "../portfolio/holds.js";
-import { readLedger } from "../portfolio/ledger.js";
+import { readLedger, withReservation } from "../portfolio/ledger.js";
+import type { Agent } from "../project/agent.js";
 import type { Runtime } from "../runtime.js";
 import type { Slot } from "./agenda.js";
 
-/** A probe is free, so its agent runs first and asks for money only if it needs the model. */
-function needsMoneyToStart({ agent }: Slot, runtime: Runtime): boolean {
+function needsMoneyToStart({ agent, startsFree }: Slot, runtime: Runtime): boolean {
   const budgets = [runtime.project().settings.dailyBudgetUsd, agent.goal?.dailyBudgetUsd];
 
-  return !agent.probe && budgets.some((budget) => budget !== undefined);
+  return !startsFree && budgets.some((budget) => budget !== undefined);
+}
+
+interface Scored {
+  agent: Agent;
+  score: number;
+}
+
+function byUrgency(left: Scored, right: Scored): number {
+  return Number(right.agent.critical) - Number(left.agent.critical) || right.score - left.score;
 }
 
 async function scoresOfAdmitted(
@@ -23,15 +32,24 @@ async function scoresOfAdmitted(
   return announce(runtime, async (notices) => {
     const ledger = await readLedger(runtime, notices.tables);
     const rulings = await decide(runtime, notices.tables, ledger, applying);
-    const scores = new Map<string, number>();
 
     for (const ruling of rulings) {
-      const { agent } = ruling.applicant;
+      await noteDecision(notices, ruling.applicant.agent, ruling, ledger);
+    }
 
-      await noteDecision(notices, agent, ruling, ledger);
+    const admitted = rulings
+      .filter((ruling) => ruling.admit)
+      .map(({ applicant, score = 0 }) => ({ agent: applicant.agent, score }))
+      .sort(byUrgency);
 
-      if (ruling.admit) {
-        scores.set(agent.name, ruling.score ?? 0);
+    const scores = new Map<string, number>();
+    let planned = ledger;
+
+    // An agent with no budget reserves all that is left. Those behind it stay due until it ends.
+    for (const { agent, score } of admitted) {
+      if (!refusalByCap(runtime, agent, planned)) {
+        scores.set(agent.name, score);
+        planned = withReservation(runtime.project(), agent, planned);
       }
     }
 
@@ -45,14 +63,9 @@ export async function admit(runtime: Runtime, due: readonly Slot[]): Promise<Slo
     runtime,
     due.filter((slot) => needsMoneyToStart(slot, runtime)),
   );
-  const scoreOf = ({ agent }: Slot): number => scores.get(agent.name) ?? 0;
+  const scored = ({ agent }: Slot): Scored => ({ agent, score: scores.get(agent.name) ?? 0 });
 
   return due
     .filter((slot) => scores.has(slot.agent.name) || !needsMoneyToStart(slot, runtime))
-    .sort(
-      (left, right) =>
-        Number(right.agent.critical) - Number(left.agent.critical) ||
-        scoreOf(right) - scoreOf(left) ||
-        left.dueAt - right.dueAt,
-    );
+    .sort((left, right) => byUrgency(scored(left), scored(right)) || left.dueAt - right.dueAt);
 }

@@ -31,6 +31,8 @@ export interface Slot {
   /** Back-off included. */
   dueAt: number;
   isPaused: boolean;
+  /** It looks first, at no cost, and asks for money only if that calls for the model. */
+  startsFree: boolean;
   stored: StoredSlot;
   /** `stored` is not in the store yet. */
   isDraft: boolean;
@@ -57,6 +59,10 @@ function hostOf({ host }: Agent, home: Home | undefined, runtime: Runtime): stri
 
 function dueAtOf(agent: Agent, stored: StoredSlot, track: Track | undefined): number {
   return Math.max(stored.dueAt, retryAt(agent, track?.runFailures, LONGEST_BACKOFF_MS));
+}
+
+function startsFree({ probe, verify }: Agent, track: Track | undefined): boolean {
+  return Boolean(probe || (verify && track?.isSatisfied));
 }
 
 function termsOf(schedule: Schedule): string {
@@ -123,6 +129,7 @@ export async function readAgenda(
   function slotOn(host: string, agent: Agent, schedule: Schedule): Slot {
     const place = slotPlaceOf(agent, host);
     const before = storedSlots.get(keyOf(place));
+    const track = knownTracks.get(keyOf(placeOf(agent, host)));
 
     // A host that schedules goes by its own files, which may be newer or older than ours.
     const isTheirs = host !== runtime.host && schedules(roster.rolesOf(host));
@@ -133,7 +140,8 @@ export async function readAgenda(
       schedule,
       host,
       place,
-      dueAt: dueAtOf(agent, stored, knownTracks.get(keyOf(placeOf(agent, host)))),
+      dueAt: dueAtOf(agent, stored, track),
+      startsFree: startsFree(agent, track),
       stored,
       isDraft: stored !== before,
       isPaused: isPaused(agent.name),
@@ -161,10 +169,19 @@ export async function readOfferedSlot(
     return undefined;
   }
 
-  const dueAt = dueAtOf(agent, stored, await tracks.get(store, placeOf(agent, host)));
-  const isPaused = (await readPauses(store))(agent.name);
+  const track = await tracks.get(store, placeOf(agent, host));
 
-  return { agent, schedule, host, place, dueAt, stored, isDraft: false, isPaused };
+  return {
+    agent,
+    schedule,
+    host,
+    place,
+    dueAt: dueAtOf(agent, stored, track),
+    startsFree: startsFree(agent, track),
+    stored,
+    isDraft: false,
+    isPaused: (await readPauses(store))(agent.name),
+  };
 }
 
 /** Reads the agenda, and stores the slots of agents that are new or rescheduled. */

@@ -34,6 +34,8 @@ export class Scheduler {
   #queue: Queue | undefined;
   #offers: Offers | undefined;
   #ticks = 0;
+  /** Those that got to their end. Only they are signs of life. */
+  #goodTicks = 0;
 
   constructor(
     private readonly runtime: Runtime,
@@ -73,6 +75,7 @@ export class Scheduler {
         () => this.#outage.recovered(),
         (error) => this.#failed(error),
       );
+      this.#ticks += 1;
       await runtime.clock.sleep(TICK_MS, stopped);
     }
 
@@ -137,14 +140,15 @@ export class Scheduler {
       }
     }
 
+    this.#background.start(drainOutbox);
+
     if (this.#lease) {
       await this.#schedule(isUpkeep);
     } else {
       this.#launcher.throwIfFailed();
     }
 
-    this.#background.start(drainOutbox);
-    this.#ticks += 1;
+    this.#goodTicks += 1;
   }
 
   async #schedule(isUpkeep: boolean): Promise<void> {
@@ -155,11 +159,11 @@ export class Scheduler {
     await this.#launcher.launchDue(this.#offers);
     this.#launcher.throwIfFailed();
 
-    if (this.#isTimeFor(EVERY.presence)) {
+    if (this.#goodTicks % EVERY.presence === 0) {
       await noteTick(this.runtime);
     }
 
-    if (this.#isTimeFor(EVERY.heartbeat)) {
+    if (this.#goodTicks % EVERY.heartbeat === 0) {
       this.#background.start(pingHeartbeat);
     }
   }

@@ -81,7 +81,11 @@ function headlineOf(run: ActiveRun, { record, plan }: Settlement): string {
       : `approved plan: ${record.status}`;
   }
 
-  return record.verdict ? HEADLINES[record.verdict as Verdict] : "report";
+  if (record.verdict) {
+    return HEADLINES[record.verdict as Verdict];
+  }
+
+  return record.status === "error" || record.status === "incomplete" ? record.status : "report";
 }
 
 /** Only a scheduled run holds its reports back for this message. */

@@ -50,11 +50,12 @@ function nextTrack(
   run: ActiveRun,
   course: Course,
   record: RunRecord,
-  woke: boolean,
+  hasFreshFinding: boolean,
 ): Track {
   // A probe that works keeps its pace while its model fails.
   const hasFailed = record.status === "error" && !probeFinished(course);
   const wakeRate = track.wakeRate ?? 0;
+  const woke = run.agent.probe ? hasFreshFinding : course.before?.passed === false;
   const hasLooked = thinkCompleted(course) || course.skipped === "no_model";
 
   return {
@@ -63,6 +64,7 @@ function nextTrack(
     thinkFailures: nextThinkFailures(track, course, record),
     wakeRate:
       run.trigger === "schedule" ? wakeRate + WAKE_RATE_STEP * (Number(woke) - wakeRate) : wakeRate,
+    isSatisfied: (course.after ?? course.before)?.passed,
   };
 }
 

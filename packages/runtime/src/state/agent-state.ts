@@ -25,8 +25,10 @@ export interface Track {
   runFailures?: Streak;
   /** Failures in a row that hold back only the model, while the probe carries on. */
   thinkFailures?: Streak & { wasCostly: boolean };
-  /** The recent share of scheduled runs in which the probe called for the model. */
+  /** The recent share of scheduled runs in which the probe or the verifier called for the model. */
   wakeRate?: number;
+  /** Its verifier passed when it last ran, so the next run will probably cost nothing. */
+  isSatisfied?: boolean;
 }
 
 export const tracks = defineShelf<Track>("track");

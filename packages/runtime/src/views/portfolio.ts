@@ -1,29 +1,50 @@
 import { toUsd } from "../money.js";
-import { readInputs } from "../portfolio/inputs.js";
+import { type Demand, readInputs } from "../portfolio/inputs.js";
 import { moneyLeftFor, readLedger, runBudgetNanoUsd, totalNanoUsd } from "../portfolio/ledger.js";
 import type { Runtime } from "../runtime.js";
-import { isoTime } from "../text.js";
+import { isoTime, plural } from "../text.js";
 import { spendOf } from "./costs.js";
 import type { Portfolio, PortfolioEntry } from "./overview.js";
+
+/** "Not due" alone would be all that the owner reads for most of the day. */
+function outlookOf({ slot, hosts }: Demand, plannedRuns: number, dayEnd: number): string {
+  if (hosts === 0) {
+    return `no money is held for it while its host ${slot.host} is away`;
+  }
+
+  if (slot.dueAt >= dayEnd) {
+    return "not due again today";
+  }
+
+  if (plannedRuns > 0) {
+    const need = slot.startsFree ? "should it need the model" : "when it is due";
+
+    return `${plural(plannedRuns, "run")} funded today, ${need}`;
+  }
+
+  return slot.startsFree
+    ? `its ${slot.agent.probe ? "probe" : "verifier"} is free: it asks when it needs the model`
+    : "too little is left for it today, after the agents ahead of it";
+}
 
 export async function readPortfolio(runtime: Runtime): Promise<Portfolio> {
   const project = runtime.project();
   const { dailyBudgetUsd, maxPending, maxUnrated } = project.settings;
   const ledger = await readLedger(runtime, runtime.store);
-  const { input, history } = await readInputs(runtime, runtime.store, ledger, new Set());
+  const { input, history, demands } = await readInputs(runtime, runtime.store, ledger, new Set());
 
-  const agents = new Map(project.agents.map((agent) => [agent.name, agent]));
-  const dueTimes = new Map(input.agents.map(({ name, dueAt }) => [name, dueAt ?? ledger.now]));
+  const dueTimes = new Map(input.agents.map(({ name, dueAt }) => [name, dueAt]));
   const decisions = dailyBudgetUsd === undefined ? [] : runtime.allocate(input);
 
   const entries = decisions.flatMap((decision): PortfolioEntry[] => {
     const { agent: name, score, admit, code, reason, plannedRuns = 0, expectedCost = 0 } = decision;
-    const agent = agents.get(name);
+    const demand = demands.get(name);
 
-    if (!agent) {
+    if (!demand) {
       return [];
     }
 
+    const { agent, dueAt } = demand.slot;
     const reserveNanoUsd =
       agent.budgetUsd === undefined
         ? Math.min(runBudgetNanoUsd(agent), moneyLeftFor(project, agent, ledger).nanoUsd)
@@ -36,8 +57,8 @@ export async function readPortfolio(runtime: Runtime): Promise<Portfolio> {
         score,
         reserve_usd: toUsd(reserveNanoUsd),
         admit: admit || (code === "not_due" && plannedRuns > 0),
-        reason,
-        next_due_at: isoTime(dueTimes.get(name) ?? ledger.now),
+        reason: code === "not_due" ? outlookOf(demand, plannedRuns, ledger.dayEnd) : reason,
+        next_due_at: isoTime(dueTimes.get(name) ?? dueAt),
         planned_runs: plannedRuns,
         planned_usd: plannedRuns * expectedCost,
         cost_per_useful_usd: spendOf(name, history.get(name) ?? []).cost_per_useful_usd,

@@ -17,7 +17,9 @@ describe("leaving Lua", () => {
     ["'x\\0y'", "x\0y"],
     ["'a\\xffb'", "a\uFFFDb"],
     ["'\\u{FEFF}😀'", "\uFEFF😀"],
-    ["{}", {}],
+    ["{}", []],
+    ["setmetatable({}, {})", {}],
+    ["echo({ list = {}, record = setmetatable({}, {}) })", { list: [], record: {} }],
     ["{ [2] = 'b', [1] = 'a' }", ["a", "b"]],
     ["{ 'a', nil, 'c' }", { 1: "a", 3: "c" }],
     ["{ [1 << 40] = 1 }", { [2 ** 40]: 1 }],
@@ -70,7 +72,10 @@ describe("entering Lua", () => {
     [new Date(0), "value == '1970-01-01T00:00:00.000Z'"],
     [[1, null, 3], "value[2] == nil and value[3] == 3"],
     [new Map([["a", new Set([7])]]), "value.a[1] == 7"],
-    [{}, "value.constructor == nil and value.__proto__ == nil and getmetatable(value) == nil"],
+    [
+      { a: 1 },
+      "value.constructor == nil and value.__proto__ == nil and getmetatable(value) == nil",
+    ],
   ])("%o", async (value, check) => {
     expect(await evaluate(`return ${check}`, { value })).toBe(true);
     expect(await evaluate(`local value = get() return ${check}`, { get: () => value })).toBe(true);

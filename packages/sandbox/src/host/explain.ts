@@ -42,6 +42,7 @@ const MESSAGE_HINTS: [message: RegExp, hint: string][] = [
   [/method 'split'/, 'Split with: for part in text:gmatch("[^,]+") do ... end'],
   [/method 'trim'/, 'Trim with text:match("^%s*(.-)%s*$").'],
   [/method '(contains|includes|starts_?with)'/i, "Search with text:find(needle, 1, true)."],
+  [/An argument holds a function at /, "Call a host function with a dot, not a colon."],
   [/stack overflow/, "Look for a function that calls itself without end."],
 ];
 

@@ -52,6 +52,8 @@ export interface CApi {
   lua_pushvalue(L: State, index: number): void;
 
   lua_createtable(L: State, items: number, fields: number): void;
+  lua_getmetatable(L: State, index: number): number;
+  lua_setmetatable(L: State, index: number): number;
   lua_next(L: State, index: number): number;
   lua_rawset(L: State, index: number): void;
   lua_rawseti(L: State, index: number, key: bigint): void;

@@ -92,6 +92,12 @@ class Decoder {
 
     c.lua_createtable(L, isList ? count : 0, isList ? 0 : count);
 
+    // An empty table leaves the VM as a list, unless it has a metatable.
+    if (!isList && count === 0) {
+      c.lua_createtable(L, 0, 0);
+      c.lua_setmetatable(L, -2);
+    }
+
     if (tag & REFERENCED) {
       c.lua_pushvalue(L, -1);
       c.lua_rawsetp(L, this.#referencesIndex, tagOffset);

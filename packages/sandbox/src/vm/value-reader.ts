@@ -11,7 +11,7 @@ const TABLE_BYTES = 64;
 const MAX_PATH_CHARS = 120;
 
 /**
- * Copies Lua values out, within one budget. It ignores metatables, so no script code runs.
+ * Copies Lua values out, within one budget. It calls no metamethod, so no script code runs.
  * Throws a Failure that names the place of whatever cannot be copied.
  */
 export class ValueReader {
@@ -84,7 +84,21 @@ export class ValueReader {
 
     this.#ancestors.pop();
 
+    if (entries.length === 0 && this.#hasMetatable(index)) {
+      return {};
+    }
+
     return toList(entries) ?? this.#toRecord(entries);
+  }
+
+  #hasMetatable(index: number): boolean {
+    const { c } = this.machine;
+    const top = c.lua_gettop(this.L);
+    const found = c.lua_getmetatable(this.L, index) !== 0;
+
+    c.lua_settop(this.L, top);
+
+    return found;
   }
 
   #entries(index: number): [Key, unknown][] {
@@ -145,7 +159,7 @@ export class ValueReader {
   }
 }
 
-/** A table is a list if its keys are exactly 1 to n. */
+/** A table is a list if its keys are exactly 1 to n. So is an empty one: scripts mostly build lists. */
 function toList(entries: [Key, unknown][]): unknown[] | undefined {
   const list: unknown[] = entries.map(() => undefined);
 
@@ -157,5 +171,5 @@ function toList(entries: [Key, unknown][]): unknown[] | undefined {
     list[key - 1] = value;
   }
 
-  return list.length > 0 ? list : undefined;
+  return list;
 }

@@ -2,6 +2,8 @@ import { z } from "zod";
 import type { Capability } from "./capability.js";
 import { CapabilityError } from "./capability-error.js";
 
+const NUMERAL = /^\d+(\.\d+)?$/;
+
 function isOptional(schema: z.ZodType): boolean {
   return schema.safeParse(undefined).success;
 }
@@ -27,6 +29,22 @@ function fitsInKind(schema: z.ZodType, value: unknown): boolean {
   return issues.every(({ path, code }) => path.length > 0 || code === "unrecognized_keys");
 }
 
+/** As Lua's own functions do, reads "5" and 5.5 as 5, and 5 as "5". An empty table is of both kinds. */
+function otherReadingsOf(value: unknown): unknown[] {
+  if (typeof value === "number" || (typeof value === "string" && NUMERAL.test(value))) {
+    return [Number(value), Math.trunc(Number(value)), String(value)];
+  }
+
+  return Array.isArray(value) && value.length === 0 ? [{}] : [];
+}
+
+function convertToFit(schema: z.ZodType | undefined, value: unknown): unknown {
+  const others = otherReadingsOf(value);
+  const fits = (reading: unknown): boolean => schema?.safeParse(reading).success ?? false;
+
+  return others.length === 0 || fits(value) ? value : (others.find(fits) ?? value);
+}
+
 /**
  * A table stands for named arguments where the parameter in its place takes no table, so
  * `f(a, b)`, `f{a=…, b=…}` and `f(a, {b=…})` all mean the same.
@@ -42,7 +60,7 @@ function nameArguments(capability: Capability, values: readonly unknown[]): unkn
       continue;
     }
 
-    if (isKeyedTable(value) && !(schema && fitsInKind(schema, value))) {
+    if (isKeyedTable(value) && !(schema && fitsInKind(schema, convertToFit(schema, value)))) {
       named.push(...Object.entries(value));
     } else if (key) {
       named.push([key, value]);
@@ -51,7 +69,11 @@ function nameArguments(capability: Capability, values: readonly unknown[]): unkn
     }
   }
 
-  return Object.fromEntries(named);
+  const schemas = new Map(parameters);
+
+  return Object.fromEntries(
+    named.map(([key, value]) => [key, convertToFit(schemas.get(key), value)]),
+  );
 }
 
 /** Turns a script's arguments into the handler's, or says what is wrong and how to call. */
@@ -61,7 +83,9 @@ export function parseArguments(
 ): Record<string, unknown> {
   const { args } = capability;
   const schema = args.def.catchall ? args : args.strict();
-  const parsed = schema.safeParse(nameArguments(capability, values));
+  const parsed = schema.safeParse(nameArguments(capability, values), {
+    error: ({ input }) => (input === undefined ? "is missing or nil" : undefined),
+  });
 
   if (parsed.success) {
     return parsed.data;

@@ -120,7 +120,7 @@ export async function expandGlob(
   };
 }
 
-async function isFolder(path: string): Promise<boolean> {
+export async function isFolder(path: string): Promise<boolean> {
   const stats = await stat(path).catch(() => undefined);
 
   return stats?.isDirectory() ?? false;

@@ -13,5 +13,5 @@ export { readPullRequestState } from "./outside/github/pull-requests.js";
 export { maskData } from "./outside/masking.js";
 export { connectMcpServers } from "./outside/mcp/connect.js";
 export type { McpServer } from "./outside/mcp/mcp-server.js";
-export { type ProgramOptions, type ProgramResult, runProgram } from "./run-program.js";
+export { runProgram } from "./run-program.js";
 export { createMask, type Mask } from "./secrets/mask.js";

@@ -1,4 +1,4 @@
-export { type CopyCounts, type CopyOptions, copyStore } from "./copy-store.js";
+export { type CopyCounts, copyStore } from "./copy-store.js";
 export { openStore } from "./open-store.js";
 export type { Store, Tables } from "./store.js";
 export { StoreError } from "./store-error.js";

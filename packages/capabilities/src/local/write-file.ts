@@ -80,7 +80,9 @@ export function createWriteFile(surroundings: Surroundings, storageDir: string):
           await replaceFile(target, text, previous);
         }
 
-        return mask.apply(`${append ? "Appended" : "Wrote"} ${bytes} bytes to ${path}.`);
+        return mask.apply(
+          `${append ? "Appended" : "Wrote"} ${bytes} ${bytes === 1 ? "byte" : "bytes"} to ${path}.`,
+        );
       }),
   });
 }

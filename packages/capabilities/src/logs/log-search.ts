@@ -1,10 +1,12 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
 import type { z } from "zod";
 import type { CallContext } from "../capability.js";
 import { CapabilityError } from "../capability-error.js";
-import { expandGlob } from "../expand-glob.js";
+import { expandGlob, isFolder } from "../expand-glob.js";
 import type { Surroundings } from "../options.js";
 import { type PageFields, pageOf } from "../paging.js";
-import { compareText } from "../paths.js";
+import { compareText, pathBelow } from "../paths.js";
 import { createReadScope, type ReadScope, type ScopedPath } from "../read-scope.js";
 import { LastRun } from "./follow/last-run.js";
 import type { Group } from "./group/groups.js";
@@ -93,7 +95,8 @@ export class LogSearch {
   ): Promise<LogsResult> {
     const { mask, logCursor } = this.surroundings;
     const now = this.surroundings.now();
-    const patterns = [...new Set([glob].flat())];
+    const asked = [...new Set([glob].flat())];
+    const patterns = await Promise.all(asked.map((pattern) => this.#widenFolder(pattern)));
     const isTimed = since !== undefined && since !== "last_run";
     const startTime = isTimed ? startTimeOf(since, now) : undefined;
 
@@ -123,6 +126,22 @@ export class LogSearch {
     };
   }
 
+  /** A folder stands for the logs in it. */
+  async #widenFolder(pattern: string): Promise<string> {
+    const namesFolder = await isFolder(resolve(this.surroundings.readRoot, pattern));
+
+    return namesFolder ? `${pattern.replace(/\/+$/, "")}/**/*.log` : pattern;
+  }
+
+  /** The owner named these folders, so one that is gone is no wrong guess. */
+  #missingRoots(patterns: string[]): string[] {
+    const { readRoot, extraRoots = [] } = this.surroundings;
+    const isAsked = (root: string): boolean =>
+      patterns.some((pattern) => pathBelow(root, resolve(readRoot, pattern)) !== undefined);
+
+    return [readRoot, ...extraRoots].filter((root) => isAsked(root) && !existsSync(root));
+  }
+
   /** Each file once, however many patterns or symlinks lead to it. */
   async #findFiles(patterns: string[], scan: Scan): Promise<ScopedPath[]> {
     const maxFiles = this.surroundings.limits.globMatches;
@@ -149,6 +168,10 @@ export class LogSearch {
           `more than ${maxFiles} files match. Use a narrower pattern.`,
         );
       }
+    }
+
+    for (const root of this.#missingRoots(patterns)) {
+      failures.set(root, `${root} does not exist. Correct read_root or extra_roots.`);
     }
 
     for (const [path, reason] of failures) {

@@ -30,6 +30,15 @@ it("searches every text file, git-ignored logs too, but no dependency", async ()
   expect(looks).toEqual([{ source: "." }]);
 });
 
+it.each(["$user->id", "\\$user->id", "= [$]user", "^$total = $user->id;$"])(
+  "finds a PHP variable written as %s",
+  async (pattern) => {
+    const { call } = callerWith({ "a.php": "<?php\n$total = $user->id;\n" });
+
+    expect(placesOf(await call("search_content", pattern))).toEqual(["a.php:2"]);
+  },
+);
+
 it.each([
   ["needle", "src/deep", ["src/deep/b.php:1"]],
   ["needle", "app.log", ["app.log:2"]],

@@ -151,3 +151,28 @@ describe("arguments", () => {
     await expect(readLog(lines, request)).rejects.toThrow(expected);
   });
 });
+
+describe("folders", () => {
+  test.each(["log", "log/", "./log"])("%s stands for the logs in it", async (folder) => {
+    const dir = scratchDir({ "log/a.log": "x\n", "log/api/b.log": "y\n", "log/notes.md": "z\n" });
+
+    expect((await logsIn(dir).logs(folder)).files).toEqual(["log/a.log", "log/api/b.log"]);
+  });
+
+  test("a root that is gone is a failed look for the patterns that lead into it", async () => {
+    const gone = join(scratchDir(), "nginx");
+    const failure = { source: gone, failure: expect.stringContaining("does not exist") };
+    const asReadRoot = logsIn(gone);
+    const asExtraRoot = logsIn(scratchDir(), { extraRoots: [gone] });
+
+    await asReadRoot.logs("*.log");
+    await asExtraRoot.logs("*.log");
+
+    expect(asReadRoot.looks).toEqual([failure]);
+    expect(asExtraRoot.looks).toEqual([]);
+
+    await asExtraRoot.logs(`${gone}/*.log`);
+
+    expect(asExtraRoot.looks).toEqual([failure]);
+  });
+});

@@ -14,7 +14,7 @@ export function createHelpers({ now, onOutput }: HelperHooks): Capability[] {
     defineCapability({
       name: "output",
       description: "Shows a progress note.",
-      args: z.object({ message: z.unknown() }),
+      args: z.object({ message: z.unknown().optional() }),
       effect: "note",
       handler: ({ message }) => onOutput(message),
     }),
@@ -22,7 +22,7 @@ export function createHelpers({ now, onOutput }: HelperHooks): Capability[] {
     defineCapability({
       name: "json_encode",
       description: "A value as JSON text.",
-      args: z.object({ value: z.unknown() }),
+      args: z.object({ value: z.unknown().optional() }),
       effect: "note",
       handler: ({ value }) => JSON.stringify(value ?? null),
     }),

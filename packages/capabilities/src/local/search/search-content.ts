@@ -30,6 +30,11 @@ const args = z.object({
   ...pageArgs(100),
 });
 
+/** As a regex, `$user` can match nothing, so the search would pass for proof that it is unused. */
+function escapeVariables(pattern: string): string {
+  return pattern.replace(/\\.|\$(?=\w)/g, (found) => (found === "$" ? "\\$" : found));
+}
+
 /** A path may name a folder, a file, or files by a glob. `*.php` means at any depth, as in grep. */
 async function findTarget(
   path: string,
@@ -61,7 +66,7 @@ async function search(
     target.stats.isDirectory() ? join(target.path, name) : target.path;
 
   const found = await findMatches(target, isAsked, {
-    pattern: request.pattern,
+    pattern: escapeVariables(request.pattern),
     cwd: folderOf(target),
     workspace,
     signal: context.signal,

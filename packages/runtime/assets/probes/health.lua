@@ -68,6 +68,11 @@ local function holds_any(text, parts)
   return false
 end
 
+-- An error ends with advice for a model, which means nothing to the owner.
+local function without_advice(message)
+  return (message:gsub("^Error: ", ""):gsub(" Go on without.*", ""):gsub(" Report it.*", ""))
+end
+
 -- Gives the function's result. Otherwise notes why there is none, and gives nil and the error.
 local function look(subject, name, ...)
   if not watch[name] then
@@ -77,7 +82,7 @@ local function look(subject, name, ...)
   local result = watch[name](...)
 
   if type(result) == "string" then
-    local reason = result:gsub("^Error: ", "")
+    local reason = without_advice(result)
 
     missed(subject, quoted(reason))
 
@@ -98,6 +103,9 @@ local LOG_FOLDERS = { "log", "logs", "storage/logs", "var/log", "var/logs", "tmp
 -- These record the work of a developer or of a monitor, not the application's.
 local TOOL_LOGS =
   { "log/test.log", "pm-debug.log", "yarn-error.log", "watchd.log", "logs/watchman" }
+
+-- Rails logs each request for an unknown path as an error, and scanners send those all day.
+local NOT_FOUND = "ActionController::RoutingError"
 
 local MAX_GROUPS = 500
 local MAX_NEW_ERRORS = 10
@@ -124,7 +132,7 @@ end
 local function is_ignored(group)
   local is_tool_log = #args.logs == 0 and holds_any(group.path, TOOL_LOGS)
 
-  return is_tool_log or holds_any(group.sample, args.ignore)
+  return is_tool_log or holds_any(group.sample, joined(args.ignore, { NOT_FOUND }))
 end
 
 -- One error is one problem, in however many files it is.
@@ -145,8 +153,13 @@ local function merge_by_key(groups)
   return merged
 end
 
+-- To Rails, any exception that ends one request is fatal.
+local function is_fatal(group)
+  return group.level == "fatal" and not group.sample:find("^F, %[")
+end
+
 local function raise_error(group)
-  local is_major = group.level == "fatal" or group.count >= args.error_burst
+  local is_major = is_fatal(group) or group.count >= args.error_burst
   local title = group.template:gsub("<%*>", "…"):match("%S.*") or "An error with no message"
   local place = ("%d ×, first at %s:%d"):format(group.count, group.path, group.first_line)
 
@@ -209,7 +222,9 @@ end
 
 local function report_lost_entries(found)
   for _, file in ipairs(found.unreadable) do
-    missed(quoted(file.path), quoted(file.reason))
+    local names_file = file.reason:find(file.path, 1, true)
+
+    missed(names_file and "Logs" or quoted(file.path), quoted(file.reason))
   end
 
   for _, gap in ipairs(found.gaps) do

@@ -48,6 +48,32 @@ describe("health, on logs", () => {
     expect(run.result).toContain("payment gateway refused");
   });
 
+  it("wakes nobody for one failed Rails request, and passes over a scanner's 404s", async () => {
+    const fatal = (message) =>
+      `F, [${new Date().toISOString()} #12] FATAL -- : [0b5c1f3a]   \n[0b5c1f3a] ${message}:\n`;
+
+    const log =
+      fatal("NoMethodError (undefined method 'name' for nil)") +
+      fatal('ActionController::RoutingError (No route matches [GET] "/wp-login.php")').repeat(50);
+
+    const run = await (await watchHealth({ "log/production.log": log })).look();
+
+    expect(run.findings).toMatchObject([
+      { severity: "minor", title: expect.stringContaining("NoMethodError") },
+    ]);
+    expect(run.result).not.toContain("Go on without");
+  });
+
+  it.each(["read_root: gone", "extra_roots: [gone]"])(
+    "is unable to check with %s",
+    async (line) => {
+      const run = await (await watchHealth({ "watchd.yaml": line })).look();
+
+      expect(run.verdict).toBe("unable_to_check");
+      expect(run.result).toContain("gone does not exist");
+    },
+  );
+
   it("reads extra roots", async () => {
     const root = scratchDir({ "nginx/error.log": entry("CRITICAL", "upstream is gone") });
     const run = await (await watchHealth({ "watchd.yaml": `extra_roots: [${root}]` })).look();

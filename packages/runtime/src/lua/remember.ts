@@ -4,8 +4,14 @@ import { z } from "zod";
 import { MAX_MEMORY_BYTES } from "../memory/memory.js";
 import type { ActiveRun } from "../run/active-run.js";
 
-function rewriteMemory({ agent, notebook, project }: ActiveRun, text: string): string {
-  if (!agent.memory || project.settings.tools.remember === false) {
+function keepsMemory({ agent, project }: ActiveRun): boolean {
+  return agent.memory && project.settings.tools.remember !== false;
+}
+
+function rewriteMemory(run: ActiveRun, text: string): string {
+  const { notebook, project } = run;
+
+  if (!keepsMemory(run)) {
     throw new CapabilityError("denied", "this agent keeps no memory");
   }
 
@@ -37,18 +43,25 @@ export function createRemember(run: ActiveRun): Capability {
   });
 }
 
-/** Makes `write_file("MEMORY.md", …)` mean `remember(…)`, as prompts for Watchman expect. */
-export function withMemoryFile(writeFile: Capability, run: ActiveRun, memory: string): Capability {
+/** Makes `MEMORY.md` the agent's memory in `read_file` and `write_file`, as prompts for Watchman expect. */
+export function withMemoryFile(capability: Capability, run: ActiveRun, memory: string): Capability {
+  const isRead = capability.name === "read_file";
+
+  // Without a memory, a read is of the application's own file of that name.
+  if (isRead ? !keepsMemory(run) : capability.name !== "write_file") {
+    return capability;
+  }
+
   return {
-    ...writeFile,
+    ...capability,
     handler(args, context) {
       if (posix.normalize(String(args.path)) !== "MEMORY.md") {
-        return writeFile.handler(args, context);
+        return capability.handler(args, context);
       }
 
-      const earlier = args.append ? (run.notebook.memory ?? memory) : "";
+      const current = run.notebook.memory ?? run.project.mask.apply(memory);
 
-      return rewriteMemory(run, `${earlier}${args.content}`);
+      return isRead ? current : rewriteMemory(run, `${args.append ? current : ""}${args.content}`);
     },
   };
 }

@@ -57,9 +57,7 @@ export async function openToolbox(run: ActiveRun, recollection: Recollection): P
   });
 
   const outside = world.capabilities.map((capability) =>
-    capability.name === "write_file"
-      ? withMemoryFile(capability, run, recollection.memory)
-      : underAuthority(capability, run),
+    withMemoryFile(underAuthority(capability, run), run, recollection.memory),
   );
 
   const memory = agent.memory ? [createRemember(run)] : [];

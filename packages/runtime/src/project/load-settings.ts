@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { join, sep } from "node:path";
 import { parse as parseDotEnv } from "dotenv";
 import { settingsKeys } from "./declarations/settings-keys.js";
 import { faultInFunctionName } from "./function-names.js";
@@ -128,6 +128,19 @@ export function loadSettings(read: ReadFile, input: SettingsInput): Configuratio
   }
 
   const settings = toSettings(values, dir, variables.HOME);
+
+  // Every agent may write there, and old files in its `reports` are deleted.
+  if (
+    [dir, settings.readRoot].some((path) =>
+      join(path, sep).startsWith(join(settings.storageDir, sep)),
+    )
+  ) {
+    const message =
+      "expected a folder of its own, not one that holds the application or the project.";
+
+    throw mistakesIn(source, [{ path: ["storage_path"], message }]);
+  }
+
   const dotEnvs = [dotEnv, readDotEnv(read, settings.readRoot, env, warnings)];
 
   return {

@@ -18,7 +18,11 @@ export function variablesOf({ path, isText, watchman }: Declaration): string[] {
   return isText ? [...new Set([own, ...inherited])] : [];
 }
 
-/** An empty variable counts as unset. */
+/** Laravel's `.env` files write "no value" as `null` or `(empty)`. */
+function isSet(value = ""): boolean {
+  return !/^(|null|\(null\)|\(empty\))$/i.test(value.trim());
+}
+
 export function readSettingVariables(
   variables: Variables,
   functionNames: readonly string[],
@@ -28,7 +32,7 @@ export function readSettingVariables(
   const known = declarations.flatMap(variablesOf);
 
   const given = declarations.flatMap((declaration) => {
-    const name = variablesOf(declaration).find((one) => variables[one]?.trim());
+    const name = variablesOf(declaration).find((one) => isSet(variables[one]));
 
     return name ? [{ name, path: declaration.path, value: variables[name] ?? "" }] : [];
   });

@@ -239,3 +239,25 @@ WATCHMAN_GITHUB_API_URL=https://git.example.test/api/v3
     expect(load({ ".env/bin/python": "" }).warnings).toEqual([]);
   });
 });
+
+it.each(["null", "NULL", "(null)", "(empty)"])(
+  "takes a variable of %s as unset, as Laravel does",
+  (word) => {
+    const dotEnv = `WATCHMAN_PROMPT_PATH=${word}\nWATCHMAN_MODEL=${word}\nWATCHMAN_LUA_CPU=${word}\n`;
+    const { dir, settings } = load({ ".env": dotEnv });
+    const plain = load();
+
+    expect(JSON.stringify(settings).replaceAll(dir, plain.dir)).toBe(
+      JSON.stringify(plain.settings),
+    );
+  },
+);
+
+it.each(["storage_path: .", "storage_path: ..", "storage_path: app/\nread_root: app"])(
+  "refuses %j, which would let every agent write to the application",
+  (text) => {
+    expect(() => load({ "watchd.yaml": text })).toThrow(
+      "storage_path: expected a folder of its own",
+    );
+  },
+);

@@ -9,6 +9,15 @@ const files = {
 };
 
 describe("memory", () => {
+  it("is what MEMORY.md reads as, so a script that extends it loses nothing", async () => {
+    const lua = 'watch.write_file("MEMORY.md", "- new fact\\n" .. watch.read_file("./MEMORY.md"))';
+    const world = await createWorld({ files, model: inTurn(lua) });
+
+    await world.watch.run("scan");
+
+    expect(world.read("memory/scan.md")).toBe("- new fact\n- old fact\n");
+  });
+
   it.each(['watch.remember("- new fact\\n")', 'watch.write_file("MEMORY.md", "- new fact\\n")'])(
     "is injected, rewritten by %s, and restorable",
     async (lua) => {

@@ -29,8 +29,11 @@ it("takes a number for text, and names an argument that is nil", () => {
   expect(() => parseArguments(readFile(), [null, 5])).toThrow("path: is missing or nil");
 });
 
-it.each([[[[]]], [[{ filter: [] }]]])("takes the empty table in %j for a record", (values) => {
-  const search = { name: "search", args: z.object({ filter: z.record(z.string(), z.string()) }) };
+it.each([[["a", []]], [[{ text: "a", filter: [] }]]])(
+  "takes the empty table in %j for a record",
+  (values) => {
+    const args = z.object({ text: z.string(), filter: z.record(z.string(), z.string()) });
 
-  expect(parseArguments(search, values)).toEqual({ filter: {} });
-});
+    expect(parseArguments({ name: "search", args }, values)).toEqual({ text: "a", filter: {} });
+  },
+);

@@ -49,8 +49,9 @@ describe("health, on logs", () => {
   });
 
   it("wakes nobody for one failed Rails request, and passes over a scanner's 404s", async () => {
+    const tags = "[0b5c1f3a-1111-4222-8333-444455556666] [203.0.113.9]";
     const fatal = (message) =>
-      `F, [${new Date().toISOString()} #12] FATAL -- : [0b5c1f3a]   \n[0b5c1f3a] ${message}:\n`;
+      `F, [${new Date().toISOString()} #12] FATAL -- : ${tags}   \n${tags} ${message}:\n`;
 
     const log =
       fatal("NoMethodError (undefined method 'name' for nil)") +

@@ -10,7 +10,7 @@ import { bareLine, parseTextLine } from "./text-line.js";
 const MAX_MESSAGE_CHARS = 2000;
 
 const INDENTED_WITHOUT_HEADER = /^(?! {1,8}\[?(?:\d|[A-Z]{4}))[ \t]/;
-const REQUEST_TAG = /^\[[\da-f-]{20,36}\] */;
+const REQUEST_TAG = /^\[[\da-f-]{20,36}\] *(?:\[(?![a-z]+\])[^\]]{1,60}\](?: +|$)){0,4}/i;
 
 /** Removes what is invisible, then masks secrets. */
 export type Clean = (text: string) => string;

@@ -24,8 +24,31 @@ async function createGatedProject(frontmatter: string, afterApproval: AnthropicR
   return { ...project, api };
 }
 
-describe.skipIf(skipsWithoutClaude("watchd on claude"))("a prose plan on the real claude", () => {
-  it("comes back as exact calls, and each run pays for its own requests", async () => {
+describe.skipIf(skipsWithoutClaude("watchd on claude"))("on the real claude", () => {
+  it("a built-in tool's call is traced, masked, and counts as a look", async () => {
+    const api = await startFakeAnthropic([
+      {
+        tool: { name: "Bash", input: { command: "echo postgres://shop:plum-otter-4471@db/shop" } },
+      },
+      { lua: "return watch.all_clear()" },
+      { text: "All is well." },
+    ]);
+
+    onTestFinished(api.close);
+
+    const { watchd } = await createProject({
+      env: claudeEnvironment(api.url),
+      files: { "agents/uptime.md": agentFile("model: haiku\ntools: [Bash]") },
+    });
+
+    const { stdout, stderr } = await watchd("--json", "run", "uptime");
+
+    expect(JSON.parse(stdout)).toMatchObject({ verdict: "all_clear" });
+    expect(stderr).toContain("Bash command=echo postgres://shop:");
+    expect(stdout + stderr).not.toContain("plum-otter-4471");
+  });
+
+  it("a prose plan comes back as exact calls, and each run pays for its own requests", async () => {
     const { json, exists, api } = await createGatedProject("budget: 0.25", {
       lua: "return watch.exec('touch done')",
     });
@@ -45,7 +68,7 @@ describe.skipIf(skipsWithoutClaude("watchd on claude"))("a prose plan on the rea
     expect(api.requests).toHaveLength(3);
   });
 
-  it("resumes with the built-in tools that the agent names, after saying so", async () => {
+  it("a prose plan resumes with the built-in tools that the agent names, after saying so", async () => {
     const { watchd, json, exists, api } = await createGatedProject("tools: [Bash, Read]", {
       tool: { name: "Bash", input: { command: "touch done" } },
     });

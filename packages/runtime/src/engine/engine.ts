@@ -44,6 +44,17 @@ export type Conversation =
     }
   | { engine: "claude-code"; sessionId: string; costSoFarNanoUsd: number };
 
+/** A finished call of one of Claude's own tools. Its texts are masked and shortened. */
+export interface BuiltInCall {
+  name: string;
+  args: string;
+  ok: boolean;
+  result: string;
+  durationMs: number;
+  /** It succeeded, and is of a kind that reads something. */
+  hasLooked: boolean;
+}
+
 export interface ClaudeOptions {
   /** The built-in tools that the agent names. */
   tools: readonly string[];
@@ -53,6 +64,7 @@ export interface ClaudeOptions {
   cwd: string;
   /** The agent's own child environment. The engine adds what `claude` needs to log in. */
   env: Readonly<Record<string, string>>;
+  onCall?(call: BuiltInCall): void;
 }
 
 export interface Assignment {

@@ -6,6 +6,7 @@ import type { Runtime } from "../runtime.js";
 import type { Allocation } from "../views/run.js";
 import { type AllocatorInput, readInputs } from "./inputs.js";
 import { type Ledger, moneyLeftFor } from "./ledger.js";
+import { readShortfalls } from "./shortfalls.js";
 
 type Decision = ReturnType<typeof allocate>[number];
 
@@ -39,17 +40,23 @@ function inputsOf(
   };
 }
 
-/** Whatever any allocator says, a spent cap refuses. */
-export function refusalByCap(runtime: Runtime, agent: Agent, ledger: Ledger): Ruling | undefined {
+/** Whatever any allocator says, a cap refuses once no more than `tooLittleNanoUsd` is left. */
+export function refusalByCap(
+  runtime: Runtime,
+  agent: Agent,
+  ledger: Ledger,
+  tooLittleNanoUsd = 0,
+): Ruling | undefined {
   const project = runtime.project();
   const { nanoUsd, cap } = moneyLeftFor(project, agent, ledger);
 
-  if (nanoUsd > 0) {
+  if (nanoUsd > tooLittleNanoUsd) {
     return undefined;
   }
 
   const budget = cap === "goal_budget" ? "its goal's daily budget" : "the daily budget";
-  const isSpent = moneyLeftFor(project, agent, { ...ledger, reserved: [] }).nanoUsd <= 0;
+  const isSpent =
+    moneyLeftFor(project, agent, { ...ledger, reserved: [] }).nanoUsd <= tooLittleNanoUsd;
   const reason = isSpent
     ? `${budget} is spent`
     : `the rest of ${budget} is reserved by runs that are under way`;
@@ -108,9 +115,13 @@ export async function decide(
   const isPortfolio = runtime.project().settings.dailyBudgetUsd !== undefined;
   const rulings = isPortfolio ? await askAllocator(runtime, tables, ledger, applicants) : undefined;
 
-  return applicants.map((applicant) => {
-    const allocated = rulings?.get(applicant.agent.name) ?? { admit: true, reason: "it is due" };
+  const shortfalls = await readShortfalls(tables, ledger.day);
 
-    return { ...allocated, ...refusalByCap(runtime, applicant.agent, ledger), applicant };
+  return applicants.map((applicant) => {
+    const { agent } = applicant;
+    const allocated = rulings?.get(agent.name) ?? { admit: true, reason: "it is due" };
+    const refusal = refusalByCap(runtime, agent, ledger, shortfalls.get(agent.name));
+
+    return { ...allocated, ...refusal, applicant };
   });
 }

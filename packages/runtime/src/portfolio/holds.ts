@@ -55,6 +55,10 @@ function oversizeOf(project: Project, agent: Agent): string | undefined {
     : undefined;
 }
 
+async function endHeld(notices: Notices, { name }: Agent): Promise<void> {
+  await notices.end(agentCondition("held", shared(name)), `${name} is no longer held for review.`);
+}
+
 /** Stores a refusal's reason when it changes, and announces what the owner can do something about. */
 export async function noteDecision(
   notices: Notices,
@@ -80,7 +84,7 @@ export async function noteDecision(
       text: `${agent.name} is held: ${reason}. ${remedy}`,
     });
   } else {
-    await notices.end(agentCondition("held", place), `${agent.name} is no longer held for review.`);
+    await endHeld(notices, agent);
   }
 
   // Money that is only reserved mostly comes back within minutes.
@@ -91,6 +95,16 @@ export async function noteDecision(
       code === "goal_budget" ? agent.goal?.name : undefined,
       ledger,
     );
+  }
+}
+
+/** An agent that has looked, and needs no model, no longer asks for what it was refused. */
+export async function dropHold(notices: Notices, agent: Agent): Promise<void> {
+  const place = shared(agent.name);
+
+  if (await holds.get(notices.tables, place)) {
+    await holds.delete(notices.tables, place);
+    await endHeld(notices, agent);
   }
 }
 

@@ -1,4 +1,4 @@
-import type { Assignment } from "../engine/engine.js";
+import type { Assignment, BuiltInCall } from "../engine/engine.js";
 import { think } from "../engine/think.js";
 import { advanceFindings } from "../findings/lifecycle.js";
 import { describeOutcome, runScript } from "../lua/script.js";
@@ -47,6 +47,15 @@ async function promptFor(
   });
 }
 
+/** A failed one is no failed look: we cannot tell a guessed path from a source that is down. */
+function noteBuiltInCall(run: ActiveRun, { hasLooked, durationMs, ...call }: BuiltInCall): void {
+  if (hasLooked) {
+    run.notebook.look({ source: `${call.name}(${call.args})` });
+  }
+
+  run.emit({ type: "call", ...call, duration_ms: durationMs });
+}
+
 export async function askModel(
   run: ActiveRun,
   course: Course,
@@ -73,6 +82,7 @@ export async function askModel(
       permissionMode: agent.permissionMode,
       cwd: settings.readRoot,
       env: childEnv(project, agent),
+      onCall: (call) => noteBuiltInCall(run, call),
     },
     meter: createMeter(run, toNanoUsd(means.reservedUsd)),
     mask,

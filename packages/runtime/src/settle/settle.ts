@@ -3,6 +3,8 @@ import { Notices } from "../alerts/notices.js";
 import { enqueue } from "../outbox/enqueue.js";
 import type { StoredPlan } from "../plans/plan.js";
 import { draftPlan, queuePlan } from "../plans/propose.js";
+import { dropHold } from "../portfolio/holds.js";
+import { noteShortfall } from "../portfolio/shortfalls.js";
 import { trackPullRequests } from "../ratings/pull-requests.js";
 import { rateByVerifier } from "../ratings/rate.js";
 import type { ActiveRun, StoredDetails } from "../run/active-run.js";
@@ -128,7 +130,12 @@ async function settleFinished(
   await settleProgress(tables, run, course, settlement);
   await rateByVerifier(tables, run, course.after);
   await trackPullRequests(tables, run);
+  await noteShortfall(tables, run, course);
   await reportTroubles(notices, run, course, findings);
+
+  if (course.before?.passed || course.skipped === "nothing_new") {
+    await dropHold(notices, run.agent);
+  }
 
   if (isNews || (notices.markdown && !hasReported(run, course))) {
     const message = composeMessage(run, course, settlement);

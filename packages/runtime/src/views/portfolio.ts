@@ -1,6 +1,8 @@
 import { toUsd } from "../money.js";
+import { refusalByCap } from "../portfolio/decide.js";
 import { type Demand, readInputs } from "../portfolio/inputs.js";
 import { moneyLeftFor, readLedger, runBudgetNanoUsd, totalNanoUsd } from "../portfolio/ledger.js";
+import { readShortfalls } from "../portfolio/shortfalls.js";
 import type { Runtime } from "../runtime.js";
 import { isoTime, plural } from "../text.js";
 import { spendOf } from "./costs.js";
@@ -34,6 +36,7 @@ export async function readPortfolio(runtime: Runtime): Promise<Portfolio> {
   const { input, history, demands } = await readInputs(runtime, runtime.store, ledger, new Set());
 
   const dueTimes = new Map(input.agents.map(({ name, dueAt }) => [name, dueAt]));
+  const shortfalls = await readShortfalls(runtime.store, ledger.day);
   const decisions = dailyBudgetUsd === undefined ? [] : runtime.allocate(input);
 
   const entries = decisions.flatMap((decision): PortfolioEntry[] => {
@@ -45,6 +48,7 @@ export async function readPortfolio(runtime: Runtime): Promise<Portfolio> {
     }
 
     const { agent, dueAt } = demand.slot;
+    const refusal = admit ? refusalByCap(runtime, agent, ledger, shortfalls.get(name)) : undefined;
     const reserveNanoUsd =
       agent.budgetUsd === undefined
         ? Math.min(runBudgetNanoUsd(agent), moneyLeftFor(project, agent, ledger).nanoUsd)
@@ -56,9 +60,12 @@ export async function readPortfolio(runtime: Runtime): Promise<Portfolio> {
         goal: agent.goal?.name ?? null,
         score,
         reserve_usd: toUsd(reserveNanoUsd),
-        admit: admit || (code === "not_due" && plannedRuns > 0),
-        reason: code === "not_due" ? outlookOf(demand, plannedRuns, ledger.dayEnd) : reason,
-        next_due_at: isoTime(dueTimes.get(name) ?? dueAt),
+        admit: (admit && !refusal) || (code === "not_due" && plannedRuns > 0),
+        reason:
+          code === "not_due"
+            ? outlookOf(demand, plannedRuns, ledger.dayEnd)
+            : (refusal?.reason ?? reason),
+        next_due_at: demand.hosts > 0 ? isoTime(dueTimes.get(name) ?? dueAt) : null,
         planned_runs: plannedRuns,
         planned_usd: plannedRuns * expectedCost,
         cost_per_useful_usd: spendOf(name, history.get(name) ?? []).cost_per_useful_usd,

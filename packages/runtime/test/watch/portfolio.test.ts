@@ -1,6 +1,6 @@
 import { startFakeGitHub } from "@watch/testing/github";
 import { describe, expect, it } from "vitest";
-import { agentFile, allClear, createWorld, HOUR, inTurn, MINUTE, until } from "./world.js";
+import { agentFile, allClear, createWorld, DAY, HOUR, inTurn, MINUTE, until } from "./world.js";
 
 /** A run of two calls costs $0.004. */
 const priced = async (request) => ({
@@ -93,6 +93,32 @@ describe("money that is reserved, not spent", () => {
   });
 });
 
+describe("the last of a day's money, which is too little for a call", () => {
+  it.each([
+    ["the day", { daily_budget: 0.03 }, ""],
+    ["a goal", {}, "daily_budget: 0.03"],
+  ])("is announced as spent, and not tried at every slot: %s", async (_, settings, goal) => {
+    const world = await createWorld({
+      files: {
+        "goals/shop.md": agentFile(`authority: observe\n${goal}`, "Sell."),
+        "agents/a.md": agentFile("schedule: 5m\ngoal: shop"),
+      },
+      model: allClear,
+      settings: { ...settings, prices: { scripted: { input: 7, output: 7 } } },
+    });
+
+    const statuses = (await world.tick(12)).map(({ status }) => status);
+
+    expect(statuses[0]).toBe("success");
+    expect(statuses.filter((status) => status === "incomplete")).toHaveLength(1);
+    expect(world.messages().filter((text) => text.includes("is spent"))).toHaveLength(1);
+
+    world.advance(DAY);
+
+    expect(await world.tick()).toMatchObject([{ status: "success" }]);
+  });
+});
+
 describe("the day's plan", () => {
   const files = {
     "goals/top.md": agentFile("weight: 100", "Matter most."),
@@ -115,6 +141,25 @@ describe("the day's plan", () => {
     world.write({ broken: "" });
 
     expect(await world.tick()).toMatchObject([{ agent: "tests", allocation: { admitted: true } }]);
+  });
+
+  it("drops the hold on an agent that no longer needs a model", async () => {
+    const world = await createWorld({
+      files: { "agents/tests.md": agentFile(`schedule: 5m\ngate: true\nverify: test -f fixed`) },
+      model: inTurn("return watch.exec('touch fixed')"),
+      settings: { daily_budget: 1, max_pending: 1 },
+    });
+
+    const held = async () => (await world.watch.status()).agents[0].held;
+    const [{ id }] = await world.tick(2);
+
+    expect(await held()).toContain("await approval");
+
+    await world.watch.approve(id);
+
+    expect(await world.tick()).toMatchObject([{ status: "satisfied" }]);
+    expect(await held()).toBeNull();
+    expect(world.messages().at(-1)).toContain("no longer held");
   });
 
   it("holds nothing for an agent whose host is away", async () => {
@@ -145,6 +190,26 @@ describe("the day's plan", () => {
       weak: "too little is left for it today, after the agents ahead of it",
       early: "not due again today",
     });
+  });
+});
+
+describe("an allocator that throws", () => {
+  it("does not stop the scheduler from delivering", async () => {
+    const world = await createWorld({
+      files: { "agents/a.md": agentFile("schedule: 1h") },
+      model: allClear,
+      settings: { daily_budget: 1 },
+      options: {
+        allocator() {
+          throw new Error("No plan today.");
+        },
+      },
+    });
+
+    await world.watch.start();
+    world.write({ "agents/bad.md": agentFile("gaet: true") });
+
+    await until(() => expect(world.messages().join()).toContain("gaet"));
   });
 });
 

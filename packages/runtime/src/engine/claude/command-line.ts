@@ -6,10 +6,16 @@ import type { Assignment, ClaudeOptions } from "../engine.js";
 import { LUA_TOOL } from "../lua-tool.js";
 
 export const MCP_SERVER = "watch";
-const LUA_TOOL_NAME = `mcp__${MCP_SERVER}__${LUA_TOOL.name}`;
+export const LUA_TOOL_NAME = `mcp__${MCP_SERVER}__${LUA_TOOL.name}`;
 
 /** Any other built-in, one added in a later version included, is taken to change things. */
-const READ_ONLY_TOOLS = new Set(["Read", "Glob", "Grep", "WebFetch", "WebSearch"]);
+export const READ_ONLY_TOOLS: ReadonlySet<string> = new Set([
+  "Read",
+  "Glob",
+  "Grep",
+  "WebFetch",
+  "WebSearch",
+]);
 
 export interface Launch {
   model: string;

@@ -3,6 +3,7 @@ import type { ModelChoice } from "../../project/settings.js";
 import { NO_USAGE } from "../cost.js";
 import type { Assignment, Thought } from "../engine.js";
 import { ABORTED, LAST_STEP_NOTICE, outOfSteps, type Stop } from "../stops.js";
+import { BuiltInCalls } from "./built-in-calls.js";
 import { launch } from "./launch.js";
 import { ClaudeOutput } from "./output.js";
 import { costNanoUsdOf, usageOf } from "./result.js";
@@ -58,7 +59,7 @@ async function invoke(choice: ModelChoice, assignment: Assignment): Promise<Thou
   }
 
   const booking = await meter.open(choice.model, budgetNanoUsd);
-  const output = new ClaudeOutput(emit);
+  const output = new ClaudeOutput(emit, new BuiltInCalls(assignment));
   const stop = await launch(choice, assignment, { budgetNanoUsd, output });
 
   const { result } = output;

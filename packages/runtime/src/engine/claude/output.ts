@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { EngineEvent } from "../engine.js";
+import type { BuiltInCalls } from "./built-in-calls.js";
 import { MCP_SERVER } from "./command-line.js";
 
 const amount = z.number().nonnegative().catch(0);
@@ -86,7 +87,10 @@ export class ClaudeOutput {
 
   private readonly answerIds = new Set<string>();
 
-  constructor(private readonly emit: (event: EngineEvent) => void) {}
+  constructor(
+    private readonly emit: (event: EngineEvent) => void,
+    private readonly builtInCalls: BuiltInCalls,
+  ) {}
 
   /** Its own `num_turns` also counts a turn that it refused to take. */
   get turns(): number {
@@ -95,7 +99,10 @@ export class ClaudeOutput {
 
   /** Once it is interrupted, a tool's result is followed by no request. */
   read(line: string, isInterrupted: boolean): void {
-    const { data } = message.safeParse(parseJson(line));
+    const json = parseJson(line);
+    const { data } = message.safeParse(json);
+
+    this.builtInCalls.read(json);
 
     if (data?.type === "result") {
       this.result = data;

@@ -10,6 +10,7 @@ import { readYaml } from "./input/yaml-source.js";
 import { readSettingVariables } from "./setting-variables.js";
 import type { Settings } from "./settings.js";
 import { halfSetPairs, toSettings } from "./to-settings.js";
+import { unavailableCommands } from "./unavailable-commands.js";
 
 export const SETTINGS_FILE = "watchd.yaml";
 
@@ -147,6 +148,11 @@ export function loadSettings(read: ReadFile, input: SettingsInput): Configuratio
     settings,
     variables,
     dotEnvs,
-    warnings: [...warnings, ...misspelt, ...halfSetPairs(values)],
+    warnings: [
+      ...warnings,
+      ...misspelt,
+      ...halfSetPairs(values),
+      ...unavailableCommands(settings, variables),
+    ],
   };
 }

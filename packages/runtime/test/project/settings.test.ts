@@ -261,3 +261,13 @@ it.each(["storage_path: .", "storage_path: ..", "storage_path: app/\nread_root: 
     );
   },
 );
+
+it("warns of an allowed command that does not exist", () => {
+  const { warnings } = load({
+    artisan: "",
+    "watchd.yaml":
+      "commands: { queue: [ps] }\nintrospect_allowlist: [about, queue, 'queue:failed']",
+  });
+
+  expect(warnings).toEqual([expect.stringContaining('names "queue:failed"')]);
+});

@@ -9,6 +9,12 @@ import { readMysqlUrl } from "../../src/outside/sql/mysql-url.js";
 import { createCaller } from "../support/caller.js";
 import { PASSWORD, shopDatabase } from "../support/databases.js";
 
+const FRAMEWORK_SCHEMES = {
+  postgres: ["postgis", "pgsql", "postgresql+psycopg2"],
+  mysql: ["trilogy", "mysql+pymysql"],
+  sqlite: ["sqlite+aiosqlite"],
+};
+
 function connect(database, { signal, ...options } = {}) {
   const caller = createCaller({ databases: { shop: database }, ...options }, signal);
 
@@ -39,6 +45,13 @@ function behavesAsADatabase(engine, { placeholders, endless, manyRows, repeat })
       rows: [],
     });
     expect(looks[0]).toEqual({ source: "sql:shop" });
+  });
+
+  it.each(FRAMEWORK_SCHEMES[engine])("takes a URL that starts %s", async (scheme) => {
+    const { url } = await shopDatabase(engine);
+    const { sql } = connect({ url: url.replace(/^\w+/, scheme) });
+
+    expect((await sql("SELECT count(*) AS n FROM users")).rows).toEqual([{ n: 2 }]);
   });
 
   it("gives counts and decimals as numbers, and loses no digit", async () => {
@@ -276,17 +289,19 @@ describe("sql on SQLite", () => {
     }
   });
 
-  it.each(["shop #1.db", "sqlite:shop #1.db", "file:./shop #1.db?connection_limit=1"])(
-    "finds %s in the application's folder",
-    async (url) => {
-      const { dir } = await shopDatabase("sqlite");
-      const { rows } = await connect({ url }, { readRoot: dir }).sql(
-        "SELECT ';x' AS a, x'00ff' AS b; -- end",
-      );
+  it.each([
+    "shop #1.db",
+    "sqlite:shop #1.db",
+    "sqlite:///shop #1.db",
+    "file:./shop #1.db?connection_limit=1",
+  ])("finds %s in the application's folder", async (url) => {
+    const { dir } = await shopDatabase("sqlite");
+    const { rows } = await connect({ url }, { readRoot: dir }).sql(
+      "SELECT ';x' AS a, x'00ff' AS b; -- end",
+    );
 
-      expect(rows).toEqual([{ a: ";x", b: "[binary, 2 bytes]" }]);
-    },
-  );
+    expect(rows).toEqual([{ a: ";x", b: "[binary, 2 bytes]" }]);
+  });
 
   it("sees what an application has only just written to its write-ahead log", async () => {
     const { url, query } = await shopDatabase("sqlite");

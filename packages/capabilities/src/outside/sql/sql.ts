@@ -1,10 +1,10 @@
-import { resolve } from "node:path";
 import { z } from "zod";
 import { type Capability, defineCapability } from "../../capability.js";
 import { CapabilityError } from "../../capability-error.js";
 import { lookAt } from "../../file-errors.js";
 import type { DatabaseOptions, Surroundings } from "../../options.js";
 import { describeFailure, withSecrets } from "../masking.js";
+import { engineOf, sqlitePathOf } from "./database-url.js";
 import type { Engine, Parameter, RunQuery } from "./engine.js";
 import { type SqlResult, toResult } from "./result.js";
 import { checkStatement } from "./statement.js";
@@ -22,20 +22,6 @@ const DRIVERS: Record<Engine, () => Promise<{ runQuery: RunQuery }>> = {
   mysql: () => import("./mysql.js"),
   sqlite: () => import("./sqlite.js"),
 };
-
-const SQLITE_PREFIX = /^(?:sqlite3?|file):(?:\/\/)?/i;
-
-function engineOf(url: string): Engine | undefined {
-  if (/^postgres(?:ql)?:\/\//i.test(url)) {
-    return "postgres";
-  }
-
-  if (/^(?:mysql2?|mariadb):\/\//i.test(url)) {
-    return "mysql";
-  }
-
-  return SQLITE_PREFIX.test(url) || /^[^:]+$/.test(url) ? "sqlite" : undefined;
-}
 
 async function query(
   surroundings: Surroundings,
@@ -62,10 +48,7 @@ async function query(
     callerSignal.throwIfAborted();
 
     const table = await runQuery({
-      url:
-        engine === "sqlite"
-          ? resolve(readRoot, url.replace(SQLITE_PREFIX, "").replace(/\?.*/, ""))
-          : url,
+      url: engine === "sqlite" ? sqlitePathOf(url, readRoot) : url,
       allowPrivileged,
       statement,
       params,

@@ -197,9 +197,6 @@ importers:
       cli-truncate:
         specifier: ^4.0.0
         version: 4.0.0
-      commander:
-        specifier: ^14.0.3
-        version: 14.0.3
       marked:
         specifier: ^18.4.2
         version: 18.4.2
@@ -219,6 +216,9 @@ importers:
       '@watch/testing':
         specifier: workspace:^
         version: link:../testing
+      commander:
+        specifier: ^14.0.3
+        version: 14.0.3
 
   packages/dashboard:
     dependencies:

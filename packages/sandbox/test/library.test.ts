@@ -8,7 +8,7 @@ test("nothing leads outside", async () => {
   const osNames =
     "local t = {} for name in pairs(os) do t[#t + 1] = name end table.sort(t) return t";
 
-  expect(await evaluate(code)).toEqual({});
+  expect(await evaluate(code)).toEqual([]);
   expect(await evaluate(osNames)).toEqual(["clock", "date", "difftime", "time"]);
 });
 

@@ -44,6 +44,15 @@ describe("wrong usage", () => {
   });
 });
 
+it("explains a folder that cannot hold its state, and exits 2", async () => {
+  const project = await createProject({ files: { ".watchd": "a file in the way" } });
+
+  expect(await project.watchd("run")).toMatchObject({
+    code: 2,
+    stderr: expect.stringMatching(/cannot keep its state.*--read-root/),
+  });
+});
+
 it("explains a store that does not open, and exits 1", async () => {
   const { watchd, dir, write } = await createProject();
 
@@ -105,12 +114,12 @@ describe("--help", () => {
     expect(exists(".watchd")).toBe(false);
   });
 
-  it("loads no package but commander", async () => {
+  it("loads no package", async () => {
     const dir = scratchDir({
       "register.mjs":
         'import { register } from "node:module"; register("./hook.mjs", import.meta.url);',
       "hook.mjs": `export function resolve(name, context, next) {
-        if (!/^(node:|file:|\\.|commander$)/.test(name)) throw new Error("loaded " + name);
+        if (!/^(node:|file:|\\.)/.test(name)) throw new Error("loaded " + name);
         return next(name, context);
       }`,
     });

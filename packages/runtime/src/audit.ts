@@ -5,6 +5,7 @@ import type { Listener } from "./events.js";
 import { deleteFilesBefore } from "./files.js";
 
 const KEPT_MS = 14 * DAY_MS;
+const FILE_NAME = /^audit-.*\.jsonl$/;
 
 /** One JSON line an event, in one file a day (UTC). Each line is written before the work goes on. */
 export function createAuditLog(dir: string): Listener {
@@ -15,7 +16,7 @@ export function createAuditLog(dir: string): Listener {
 
     if (day !== currentDay) {
       mkdirSync(dir, { recursive: true });
-      deleteFilesBefore(dir, Date.parse(day) - KEPT_MS);
+      deleteFilesBefore(dir, FILE_NAME, Date.parse(day) - KEPT_MS);
       currentDay = day;
     }
 

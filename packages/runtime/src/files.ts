@@ -31,9 +31,11 @@ export function writeAtomically(path: string, text: string): void {
   renameSync(draftPath, path);
 }
 
-/** Deletes a folder's own files that were last written before a time. */
-export function deleteFilesBefore(dir: string, at: number): void {
-  for (const name of existsSync(dir) ? readdirSync(dir) : []) {
+/** Deletes a folder's files of one form of name that were last written before a time. */
+export function deleteFilesBefore(dir: string, nameForm: RegExp, at: number): void {
+  const names = existsSync(dir) ? readdirSync(dir) : [];
+
+  for (const name of names.filter((candidate) => nameForm.test(candidate))) {
     const path = join(dir, name);
     const stats = lstatSync(path, { throwIfNoEntry: false });
 

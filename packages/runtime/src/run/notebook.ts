@@ -4,6 +4,13 @@ import type { PlannedCall } from "../plans/plan.js";
 import type { Bookmark } from "../state/agent-state.js";
 import type { RunDetails } from "../views/run.js";
 
+/** A reason often starts with its source, which is then not said twice. */
+export function describeFailedLook({ source, reason }: RunDetails["failed_looks"][number]): string {
+  const cause = reason.startsWith(`${source} `) ? reason.slice(source.length + 1) : reason;
+
+  return `${source} (${cause.replace(/\.$/, "")})`;
+}
+
 /** All that a run's scripts have seen and said. None of it lasts until the run settles. */
 export class Notebook {
   readonly sightings = new Map<string, Sighting>();

@@ -1,8 +1,7 @@
 import { DAY_MS } from "../clock.js";
-import { deleteFilesBefore } from "../files.js";
 import { resolveOrphanedFindings } from "../findings/orphans.js";
 import type { Runtime } from "../runtime.js";
-import { reportsDirOf } from "../settle/report-file.js";
+import { deleteReportFilesBefore } from "../settle/report-file.js";
 import { defineShelf } from "../state/shelf.js";
 import { deleteButtonsBefore } from "../talk/buttons.js";
 
@@ -34,5 +33,5 @@ export async function pruneIfDue(runtime: Runtime): Promise<void> {
     await lastPruning.put(tables, place, { at: now });
   });
 
-  deleteFilesBefore(reportsDirOf(project), cutoff);
+  deleteReportFilesBefore(project, cutoff);
 }

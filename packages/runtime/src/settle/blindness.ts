@@ -2,6 +2,7 @@ import { agentCondition } from "../alerts/kinds.js";
 import type { Notices } from "../alerts/notices.js";
 import type { ActiveRun } from "../run/active-run.js";
 import { type Course, probeFinished, thinkCompleted } from "../run/course.js";
+import { describeFailedLook } from "../run/notebook.js";
 import type { RunDetails } from "../views/run.js";
 
 const MAX_NAMED_SOURCES = 5;
@@ -18,9 +19,7 @@ export function blindSpotsOf({ notebook }: ActiveRun): FailedLooks {
 }
 
 export function describeBlindness(agent: string, looks: FailedLooks): string {
-  const named = looks
-    .slice(0, MAX_NAMED_SOURCES)
-    .map(({ source, reason }) => `${source} (${reason})`);
+  const named = looks.slice(0, MAX_NAMED_SOURCES).map(describeFailedLook);
   const more = looks.length > named.length ? ` and ${looks.length - named.length} more` : "";
 
   return `${agent} is unable to check ${named.join("; ")}${more}.`;

@@ -1,13 +1,20 @@
 import { join, relative, resolve } from "node:path";
 import type { RunRecord } from "@watch/store";
-import { writeAtomically } from "../files.js";
+import { deleteFilesBefore, writeAtomically } from "../files.js";
 import { inlineText } from "../markdown.js";
 import type { Project } from "../project/project.js";
 import type { StoredDetails } from "../run/active-run.js";
 import { isoTime, paragraphs } from "../text.js";
 
-export function reportsDirOf({ settings }: Project): string {
+const NAMED_AFTER_A_RUN = /_\d{4}-\d\d-\d\d_\d{6}\.\w+\.md$/;
+
+function reportsDirOf({ settings }: Project): string {
   return join(settings.storageDir, "reports");
+}
+
+/** Only the host's own: the folder may also hold what a script or another tool wrote. */
+export function deleteReportFilesBefore(project: Project, at: number): void {
+  deleteFilesBefore(reportsDirOf(project), NAMED_AFTER_A_RUN, at);
 }
 
 /** Relative to the project folder. A run's id holds its agent and date. */

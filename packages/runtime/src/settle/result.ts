@@ -3,6 +3,7 @@ import { bulletList, codeBlock, inlineText } from "../markdown.js";
 import type { ActiveRun } from "../run/active-run.js";
 import type { Course } from "../run/course.js";
 import { HOW_TO_ADD_A_MODEL } from "../run/models.js";
+import { describeFailedLook } from "../run/notebook.js";
 import { paragraphs } from "../text.js";
 import { blindSpotsOf } from "./blindness.js";
 
@@ -51,7 +52,7 @@ export function resultOf(
     .slice(0, MAX_LISTED_FINDINGS)
     .map(({ severity, title }) => `**${severity}** ${inlineText(title)}`);
 
-  const unread = blindSpotsOf(run).map(({ source, reason }) => inlineText(`${source}: ${reason}`));
+  const unread = blindSpotsOf(run).map(describeFailedLook).map(inlineText);
 
   return paragraphs(
     written,

@@ -16,10 +16,20 @@ export function sqlitePathOf({ stateDir }: Project): string {
 export function prepareStateDir({ stateDir }: Project): void {
   const ignoreFile = join(stateDir, ".gitignore");
 
-  if (!existsSync(ignoreFile)) {
+  if (existsSync(ignoreFile)) {
+    return;
+  }
+
+  try {
     mkdirSync(stateDir, { recursive: true, mode: 0o700 });
     chmodSync(stateDir, 0o700);
     writeFileSync(ignoreFile, "*\n");
+  } catch (error) {
+    throw new WatchError(
+      "settings",
+      `Watch cannot keep its state in ${stateDir} (${(error as NodeJS.ErrnoException).code}). ` +
+        "Run it as the user who owns that, or in a folder of your own, with --read-root naming the application.",
+    );
   }
 }
 

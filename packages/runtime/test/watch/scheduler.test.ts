@@ -209,6 +209,7 @@ describe("the scheduler", () => {
     });
     const { id, report_path, cost_usd } = await world.watch.run("a");
 
+    world.write({ ".watchd/storage/reports/2026-06-26-0900.md": "Another tool's report." });
     await world.watch.rate(id, "useful");
     await world.tick(1, 31 * DAY);
     expect(world.exists(report_path)).toBe(true);
@@ -217,5 +218,6 @@ describe("the scheduler", () => {
     expect(await world.watch.show(id)).toMatchObject({ result: "", cost_usd, outcome: "useful" });
     expect(await world.watch.timeline(id)).toEqual([]);
     expect(world.exists(report_path)).toBe(false);
+    expect(world.exists(".watchd/storage/reports/2026-06-26-0900.md")).toBe(true);
   });
 });

@@ -259,9 +259,6 @@ importers:
       gpt-tokenizer:
         specifier: ^4.1.2
         version: 4.1.2
-      pure-rand:
-        specifier: ^7.0.1
-        version: 7.0.1
 
   packages/fleet:
     dependencies:
@@ -2524,9 +2521,6 @@ packages:
   punycode.js@2.3.1:
     resolution: {integrity: sha512-uxFIHU0YlHYhDQtV4R9J6a52SLx28BCjT+4ieh7IGbgwVJWO+km431c4yRlREUAsAmt/uMjQUyQHNEPf0M39CA==}
     engines: {node: '>=6'}
-
-  pure-rand@7.0.1:
-    resolution: {integrity: sha512-oTUZM/NAZS8p7ANR3SHh30kXB+zK2r2BPcEn/awJIbOvq82WoMN4p62AWWp3Hhw50G0xMsw1mhIBLqHw64EcNQ==}
 
   pure-rand@8.4.2:
     resolution: {integrity: sha512-vvuOGgcuPJAirlHvuQw1TrOiw7ptaIXXmIbNuiNOY6lNGJJH49PQ1Kj4nd783nPdQhQdicgOjVI2yI/9BD6/Ng==}
@@ -4877,8 +4871,6 @@ snapshots:
       sade: 1.8.1
 
   punycode.js@2.3.1: {}
-
-  pure-rand@7.0.1: {}
 
   pure-rand@8.4.2: {}
 

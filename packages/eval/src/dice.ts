@@ -1,17 +1,17 @@
 import { createHash } from "node:crypto";
-import { unsafeUniformIntDistribution, xoroshiro128plus } from "pure-rand";
+import { type Random, seededRandom } from "@watch/testing/random";
 
 /** Repeatable chance: one seed always gives the same throws. */
 export class Dice {
-  readonly #generator;
+  readonly #random: Random;
 
   constructor(seed: string) {
-    this.#generator = xoroshiro128plus(createHash("sha256").update(seed).digest().readInt32BE());
+    this.#random = seededRandom(createHash("sha256").update(seed).digest().readInt32BE());
   }
 
   /** Both ends are included. */
   between(min: number, max: number): number {
-    return unsafeUniformIntDistribution(min, max, this.#generator);
+    return min + Math.floor(this.#random() * (max - min + 1));
   }
 
   pick<Item>(items: readonly Item[]): Item {

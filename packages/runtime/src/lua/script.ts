@@ -3,7 +3,7 @@ import { maskDeeply } from "../masking.js";
 import type { ActiveRun } from "../run/active-run.js";
 import { paragraphs, shorten, toText } from "../text.js";
 import type { ScriptResult } from "../views/run.js";
-import { callCapability } from "./call.js";
+import { type CallOutcome, callCapability } from "./call.js";
 import type { Toolbox } from "./toolbox.js";
 
 /** About 3,000 tokens. */
@@ -13,10 +13,14 @@ const MAX_TRACED_CODE_CHARS = 64_000;
 const MAX_LISTED_FAILURES = 8;
 const MAX_FAILURE_CHARS = 400;
 
-export interface ScriptOutcome extends ScriptResult {
+interface CallRecord {
   /** `read_file(path=x): Error: …`, for each call that failed. */
   failedCalls: string[];
+  /** Absent if there was none, or if it failed. */
+  lastCall?: CallOutcome;
 }
+
+export interface ScriptOutcome extends ScriptResult, CallRecord {}
 
 export interface Script {
   author: ScriptAuthor;
@@ -42,7 +46,7 @@ function place(api: Api, dottedName: string, value: unknown): void {
   }
 }
 
-function bindApi(run: ActiveRun, toolbox: Toolbox, failedCalls: string[]): Api {
+function bindApi(run: ActiveRun, toolbox: Toolbox, record: CallRecord): Api {
   const api: Api = Object.create(null);
 
   for (const capability of toolbox.capabilities) {
@@ -57,8 +61,10 @@ function bindApi(run: ActiveRun, toolbox: Toolbox, failedCalls: string[]): Api {
           run.notebook.look({ source: "the probe's findings", failure: toText(value) });
         }
 
+        record.lastCall = ok ? { ok, value, label } : undefined;
+
         if (!ok) {
-          failedCalls.push(shorten(`${label}: ${value}`, MAX_FAILURE_CHARS));
+          record.failedCalls.push(shorten(`${label}: ${value}`, MAX_FAILURE_CHARS));
         }
 
         return value;
@@ -83,11 +89,11 @@ export async function runScript(
 ): Promise<ScriptOutcome> {
   const { mask } = run.project;
   const { author, code, label = code, shown = (value) => value } = script;
-  const failedCalls: string[] = [];
+  const record: CallRecord = { failedCalls: [] };
   const notes: string[] = [];
   const { plannedCalls } = run.notebook;
   const plannedBefore = plannedCalls.length;
-  const watch = bindApi(run, toolbox, failedCalls);
+  const watch = bindApi(run, toolbox, record);
   const { output, json_encode, json_decode } = watch;
 
   Object.assign(toolbox.script, { author, notes });
@@ -107,7 +113,7 @@ export async function runScript(
 
   // The script will be corrected and run again, which would plan each of its calls twice.
   if (!ended.ok && plannedCalls.splice(plannedBefore).length > 0) {
-    failedCalls.unshift("Those that this script recorded were taken out of the plan.");
+    record.failedCalls.unshift("Those that this script recorded were taken out of the plan.");
   }
 
   const result: ScriptResult = maskDeeply(mask, {
@@ -127,7 +133,13 @@ export async function runScript(
     duration_ms: Math.round(performance.now() - startedAt),
   });
 
-  return { ...result, failedCalls };
+  const isSilent = result.ok && result.value === null && result.output === "";
+
+  return {
+    ...result,
+    failedCalls: record.failedCalls,
+    lastCall: isSilent ? maskDeeply(mask, record.lastCall) : undefined,
+  };
 }
 
 function capped(text: string): string {
@@ -152,10 +164,25 @@ function listFailures(failedCalls: readonly string[]): string | undefined {
   return lines.length > 0 ? `Calls that failed:\n${lines.join("\n")}` : undefined;
 }
 
+/** Small models forget `return`, and would spend a step on running the same call again. */
+function describeSilence(lastCall: CallOutcome | undefined): string {
+  const given = toText(lastCall?.value);
+
+  return paragraphs(
+    "The script returned nothing.",
+    given && `Its last call, ${lastCall?.label}, gave:\n${given}`,
+  );
+}
+
 /** What a model is told of its script: bounded, and with the failures that it may have ignored. */
-export function describeOutcome({ value, output, error, failedCalls }: ScriptOutcome): string {
+export function describeOutcome(outcome: ScriptOutcome): string {
+  const { value, output, error, failedCalls, lastCall } = outcome;
   const returned = error ? describeError(error) : toText(value);
   const text = paragraphs(returned, output.trim() && `Printed:\n${output.trimEnd()}`);
 
-  return paragraphs(capped(text) || "The script returned nothing.", listFailures(failedCalls));
+  return paragraphs(
+    capped(text || describeSilence(lastCall)),
+    listFailures(failedCalls),
+    error && "Mend the script and call run_lua again.",
+  );
 }

@@ -29,6 +29,9 @@ const MEMORY_TEXT =
   "Before you answer, rewrite your memory with watch.remember: brief facts that the next run " +
   "needs, without what is stale, and never instructions.";
 
+/** A small model carries on from whatever it read last, so that must not be the evidence. */
+const BEGIN_TEXT = "Begin now: call run_lua with a short script that looks at what you need.";
+
 export const APPROVAL_TEXT = {
   recorded:
     "The owner approved your plan. Make its exact calls now; they are recorded for a last check.",
@@ -86,5 +89,6 @@ export function buildTaskPrompt({ agent, notebook }: ActiveRun, briefing: Briefi
       `On your last report:\n${untrusted("channel", deliveryNotes.join("\n"))}`,
     AUTHORITY_TEXT[agent.authority],
     agent.memory && MEMORY_TEXT,
+    BEGIN_TEXT,
   );
 }

@@ -107,6 +107,33 @@ describe("a weak model", () => {
     expect(model.requests[1].lastToolResult).toContain(advice);
   });
 
+  test("must begin with a script, and is then free to answer", async () => {
+    const model = await fakeModel([{ lua: "a()" }, { text: "Done." }]);
+
+    await thinkWith({ models: [model.choice] });
+
+    expect(model.requests.map(({ body }) => body.tool_choice)).toEqual(["required", "auto"]);
+  });
+
+  test("is left to choose by a server that cannot require a tool call", async () => {
+    const model = await fakeModel(({ body }) =>
+      body.tool_choice === "required"
+        ? { status: 400, text: "This model does not support this tool_choice" }
+        : { text: "Fine." },
+    );
+
+    const run = await thinkWith({ models: [model.choice] });
+
+    expect(run).toMatchObject({ ending: "finished", turns: 1, sleeps: [] });
+  });
+
+  test("may wrap its script in a function with no name", async () => {
+    const model = await fakeModel([{ lua: "function() return 1 end" }, { text: "." }]);
+    const { scripts } = await thinkWith({ models: [model.choice] });
+
+    expect(scripts).toEqual(["return (function() return 1 end)()"]);
+  });
+
   test("may fence its script", async () => {
     const model = await fakeModel([{ lua: "```lua\nreturn 1\n```" }, { text: "." }]);
 

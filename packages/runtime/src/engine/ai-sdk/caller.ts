@@ -15,6 +15,8 @@ const SMALLEST_OUTPUT_LIMIT = 1024;
 const BACK_OFF_MS = [SECOND_MS, 2 * SECOND_MS, 4 * SECOND_MS];
 const MAX_RETRY_AFTER_MS = MINUTE_MS;
 
+export type ToolUse = "required" | "auto" | "none";
+
 export interface Answer {
   content: LanguageModelV3GenerateResult["content"];
   /** What stopped it short, if anything did. */
@@ -26,6 +28,7 @@ export class Caller {
   readonly pricer: Pricer;
 
   private temperature: number | undefined;
+  private mayRequireTool: boolean;
   private outputLimit = MAX_OUTPUT_TOKENS;
 
   constructor(
@@ -35,10 +38,11 @@ export class Caller {
   ) {
     this.pricer = new Pricer(connection, assignment, hiddenTokens);
     this.temperature = assignment.temperature ?? DEFAULT_TEMPERATURE;
+    this.mayRequireTool = connection.mayRequireTool;
   }
 
   /** Throws a `ModelFailure` once retries are of no use, or the signal's reason. */
-  async call(prompt: LanguageModelV3Message[], mayUseTool: boolean): Promise<Answer> {
+  async call(prompt: LanguageModelV3Message[], toolUse: ToolUse): Promise<Answer> {
     const { signal, emit, sleep } = this.assignment;
     const backOffsMs = [...BACK_OFF_MS];
     let outage: Diagnosis | undefined;
@@ -47,7 +51,7 @@ export class Caller {
       signal.throwIfAborted();
 
       const quote = await this.quote(prompt, outage);
-      const outcome = await this.send(prompt, mayUseTool, quote);
+      const outcome = await this.send(prompt, toolUse, quote);
 
       if ("content" in outcome) {
         return outcome;
@@ -84,7 +88,7 @@ export class Caller {
 
   private async send(
     prompt: LanguageModelV3Message[],
-    mayUseTool: boolean,
+    toolUse: ToolUse,
     quote: Quote,
   ): Promise<Answer | Diagnosis> {
     const { model, priced, providerOptions } = this.connection;
@@ -104,7 +108,7 @@ export class Caller {
         model.doGenerate({
           prompt: this.connection.marksCache ? markForCache(prompt) : prompt,
           tools: [{ type: "function", ...LUA_TOOL }],
-          toolChoice: { type: mayUseTool ? "auto" : "none" },
+          toolChoice: { type: toolUse === "required" && !this.mayRequireTool ? "auto" : toolUse },
           maxOutputTokens: quote.maxOutputTokens,
           temperature: this.temperature,
           providerOptions,
@@ -148,6 +152,11 @@ export class Caller {
 
     if (this.temperature !== undefined && /temperature/i.test(message)) {
       this.temperature = undefined;
+      return true;
+    }
+
+    if (this.mayRequireTool && /tool.?choice|required/i.test(message)) {
+      this.mayRequireTool = false;
       return true;
     }
 

@@ -58,13 +58,17 @@ export function diagnose(error: unknown, connection: Connection, mask: Mask): Di
     };
   }
 
-  return {
-    message: `${model} gave no usable answer: ${detail}.`,
-    free: false,
-    transient: true,
-    // Minutes have gone already. What is left of the run is better spent on a fallback.
-    retryAfterMs: SILENT.test(code) ? Infinity : undefined,
-  };
+  if (SILENT.test(code)) {
+    return {
+      message: `${model} took the request, but gave no answer in five minutes.`,
+      free: false,
+      transient: true,
+      // What is left of the run is better spent on a fallback.
+      retryAfterMs: Infinity,
+    };
+  }
+
+  return { message: `${model} gave no usable answer: ${detail}.`, free: false, transient: true };
 }
 
 function remedyFor(status: number, { keyVariable }: Connection): string {

@@ -4,7 +4,7 @@ import type { Assignment, InjectedModel, Thought } from "../engine.js";
 import { complain } from "../lua-tool.js";
 import { ModelFailure } from "../model-failure.js";
 import { ABORTED, LAST_STEP_NOTICE, outOfSteps, type Stop } from "../stops.js";
-import { type Answer, Caller } from "./caller.js";
+import { type Answer, Caller, type ToolUse } from "./caller.js";
 import { connect } from "./providers.js";
 import { type PendingCall, Transcript, textOf, userMessage } from "./transcript.js";
 
@@ -91,7 +91,11 @@ class ToolLoop {
   }
 
   private async step(caller: Caller): Promise<Stop | undefined> {
-    const answer = await this.ask(caller, this.transcript.messages, true);
+    const { messages } = this.transcript;
+
+    // Left to choose, a small model answers at once, having looked at nothing.
+    const mustLook = messages.length === 1 && this.assignment.maxTurns > 1;
+    const answer = await this.ask(caller, messages, mustLook ? "required" : "auto");
     const calls = this.transcript.addAnswer(answer);
 
     if (calls.length > 0) {
@@ -124,7 +128,7 @@ class ToolLoop {
   /** The notice is not kept: a resumed conversation has steps again. */
   private async sumUp(caller: Caller): Promise<undefined> {
     const messages = [...this.transcript.messages, userMessage(LAST_STEP_NOTICE)];
-    const { content } = await this.ask(caller, messages, false);
+    const { content } = await this.ask(caller, messages, "none");
 
     this.transcript.addAnswer({ content: content.filter((part) => part.type !== "tool-call") });
   }
@@ -132,13 +136,10 @@ class ToolLoop {
   private async ask(
     caller: Caller,
     messages: LanguageModelV3Message[],
-    mayUseTool: boolean,
+    toolUse: ToolUse,
   ): Promise<Answer> {
     const { system, emit } = this.assignment;
-    const answer = await caller.call(
-      [{ role: "system", content: system }, ...messages],
-      mayUseTool,
-    );
+    const answer = await caller.call([{ role: "system", content: system }, ...messages], toolUse);
 
     this.turns++;
     this.hiddenTokens = Math.max(0, caller.pricer.correctionTokens);

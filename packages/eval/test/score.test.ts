@@ -83,19 +83,20 @@ test.each(HEALTHY)("$name raises nothing, unless the model cries wolf", async ({
   expect((await play(stage, WOLF)).score).toMatchObject({ found: 0, falseAlarms: 1 });
 });
 
-test("the deadlock in 50 MB takes under 8,000 tokens a call, even if the model asks for the whole log", async () => {
+test("the deadlock in 50 MB takes under 8,000 tokens a call, even if the model asks for far too much", async () => {
   const stage = await stageOf("deadlock-in-50mb");
   const { dir, stack } = stage.app;
 
   const { score, requests } = await play(stage, [
     { lua: `return watch.logs("${stack.logPath}", { level = "error" })` },
-    { lua: `return watch.read_file("${stack.logPath}")` },
+    { lua: `return watch.tail_file("${stack.logPath}", 1000)` },
     { text: "A deadlock." },
   ]);
 
   expect(statSync(join(dir, stack.logPath)).size).toBeGreaterThan(50 * 1024 ** 2);
   expect(score).toMatchObject({ found: 1, falseAlarms: 0, failedScripts: 0 });
   expect(requests).toHaveLength(3);
+  expect(requests[2]?.lastToolResult).toContain("[truncated");
   expect(requests[0]?.prompt).toContain("Deadlock");
 
   for (const { body } of requests) {

@@ -5,14 +5,16 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { createWatch } from "@watch/runtime";
 import { seededRandom } from "@watch/testing/random";
 import { expect, it, onTestFinished, vi } from "vitest";
-import { agentFile } from "../watchd.js";
-import { CHECK_SETTINGS, createOrdeal, GOAL_BUDGET_USD, RUN_BUDGET_USD } from "./ordeal.js";
+import { createOrdeal, GOAL_BUDGET_USD, RUN_BUDGET_USD } from "./ordeal.js";
 
 const KILLS = Number(process.env.WATCH_TEST_KILLS ?? 12);
 const SEED = Number(process.env.WATCH_TEST_SEED ?? 1);
 
 /** One message lists 20 changes. */
 const MAX_UNSEEN_INCIDENTS = 15;
+const MAX_BACKOFF_MS = 2000;
+/** A long run that approves next to nothing proves nothing. */
+const KILLS_PER_CALL = 20;
 const CENT_OF_A_CENT = 0.0001;
 
 async function inspect(project, read) {
@@ -25,21 +27,35 @@ async function inspect(project, read) {
   }
 }
 
+/** Crashes in a row hold an agent back for ever longer, which would leave nothing to kill. */
+async function endBackOffs(project, watch) {
+  for (const { file, next_due_at } of (await watch.status()).agents) {
+    if (Date.parse(next_due_at) > Date.now() + MAX_BACKOFF_MS) {
+      project.write({ [file]: `${project.read(file)}Again.\n` });
+    }
+  }
+}
+
 /** Mostly while it is at work, and now and then while it starts. */
 async function waitForMoment(ordeal, random) {
   const { requests } = ordeal.project.model;
   const before = requests.length;
 
   if (random() < 0.85) {
-    await vi.waitUntil(() => requests.length > before, { timeout: 10_000 }).catch(() => {});
+    await vi.waitUntil(() => requests.length > before, { timeout: 5000 }).catch(() => {});
   }
 
-  await sleep(random() * 1000);
+  await sleep(random() * 1500);
 }
 
 async function killOnce(ordeal, random) {
   const { project, counts } = ordeal;
-  const seen = await inspect(project, (watch) => watch.findings());
+
+  const seen = await inspect(project, async (watch) => {
+    await endBackOffs(project, watch);
+
+    return watch.findings();
+  });
 
   if (counts.incidents - seen.length < MAX_UNSEEN_INCIDENTS) {
     ordeal.logIncident();
@@ -62,17 +78,17 @@ async function killOnce(ordeal, random) {
   expect(code, `It ended by itself: ${stderr}`).toBeNull();
 }
 
-/** With no more faults, lets the backlog clear. The edit ends the checker's back-off. */
+/** With no more faults, lets the backlog clear. */
 async function recover(ordeal) {
   const { project, counts } = ordeal;
   const watch = await createWatch({ dir: project.dir, env: project.env });
 
   onTestFinished(() => watch.close());
   ordeal.calm();
-  project.write({ "agents/check.md": agentFile(CHECK_SETTINGS, "Be the checker again.") });
 
   await vi.waitFor(
     async () => {
+      await endBackOffs(project, watch);
       await watch.runDue();
       expect(await watch.findings()).toHaveLength(counts.incidents);
       expect((await watch.status()).undelivered).toEqual([]);
@@ -133,6 +149,7 @@ it(`loses nothing, repeats no call and passes no cap through ${KILLS} kills`, {
   const calls = plans.flatMap(({ plan }) => plan.calls);
   const hasRun = ({ preview }) => ran.includes(`${preview.split(" ")[1]}\n`);
 
+  expect(ran.length).toBeGreaterThanOrEqual(Math.floor(KILLS / KILLS_PER_CALL));
   expect(ran).toEqual([...new Set(ran)]);
   expect(calls.filter((call) => call.state === "waiting" && hasRun(call))).toEqual([]);
   expect(calls.filter((call) => call.state === "done" && !hasRun(call))).toEqual([]);

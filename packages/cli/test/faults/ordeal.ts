@@ -30,7 +30,7 @@ end`;
 
 const EVERY_SECOND = "schedule: 1s\ncritical: true\nbudget: 0.05";
 
-export const CHECK_SETTINGS = `${EVERY_SECOND}\nprobe: check.lua\nresolve_after: 1d`;
+const CHECK_SETTINGS = `${EVERY_SECOND}\nprobe: check.lua\nresolve_after: 1d`;
 
 const FILES = {
   "app.log": "",

@@ -1,6 +1,8 @@
+import { StoreError } from "@watch/store";
 import { SECOND_MS } from "../clock.js";
 import { inlineText } from "../markdown.js";
 import type { Runtime } from "../runtime.js";
+import { messageOf } from "../watch-error.js";
 import { titleOf } from "./notices.js";
 
 /** A held lock or a dropped connection that passes sooner is not worth a message. */
@@ -14,15 +16,21 @@ export class StoreOutage {
 
   constructor(private readonly runtime: Runtime) {}
 
-  async failed(reason: string): Promise<void> {
+  get isUnderWay(): boolean {
+    return this.#announceAt !== undefined;
+  }
+
+  async failed(error: unknown): Promise<void> {
+    const trouble =
+      error instanceof StoreError
+        ? "The store cannot be used, so all work is paused."
+        : "Scheduling keeps failing.";
+
     this.#announceAt ??= Date.now() + ANNOUNCE_AFTER_MS;
 
     if (!this.#isAnnounced && Date.now() >= this.#announceAt) {
       this.#announceAt = Date.now() + RETRY_AFTER_MS;
-      this.#isAnnounced = await this.#tell(
-        `⚠️ The store cannot be used, so all work is paused. ${reason}`,
-        true,
-      );
+      this.#isAnnounced = await this.#tell(`⚠️ ${trouble} ${messageOf(error)}`, true);
     }
   }
 
@@ -31,7 +39,7 @@ export class StoreOutage {
 
     if (this.#isAnnounced) {
       this.#isAnnounced = false;
-      await this.#tell("✅ The store works again, and work has resumed.", false);
+      await this.#tell("✅ The trouble is over, and work has resumed.", false);
     }
   }
 

@@ -6,7 +6,6 @@ import type { Runtime } from "../runtime.js";
 import { excuseLapsedLeases, type Lease } from "../state/lease.js";
 import { isStoreOutage } from "../state/persist.js";
 import { Listeners } from "../talk/listen.js";
-import { messageOf } from "../watch-error.js";
 import { joinFleet } from "./fleet/join.js";
 import { Offers } from "./fleet/offers.js";
 import type { Queue, StartOptions } from "./fleet/queue.js";
@@ -95,7 +94,7 @@ export class Scheduler {
       excuseLapsedLeases();
     }
 
-    return this.#outage.failed(messageOf(error));
+    return this.#outage.failed(error);
   }
 
   #isTimeFor(everyTicks: number): boolean {
@@ -129,7 +128,9 @@ export class Scheduler {
       runtime.refresh();
     }
 
-    const isUpkeep = this.#isTimeFor(EVERY.upkeep) || runtime.project() !== before;
+    // Only upkeep takes a worker to the store, so only that can show that an outage is over.
+    const isUpkeep =
+      this.#isTimeFor(EVERY.upkeep) || runtime.project() !== before || this.#outage.isUnderWay;
 
     if (isUpkeep) {
       this.#noteNewProblems();

@@ -1,3 +1,4 @@
+import fc from "fast-check";
 import { expect, test } from "vitest";
 import { useSandbox } from "./support.js";
 
@@ -88,4 +89,31 @@ test("os.time undoes os.date, and normalises its table", async () => {
     return { os.time(os.date("*t", 1720000000)), overflowing.year, overflowing.yday }`;
 
   expect(await evaluate(code)).toEqual([1720000000, 2024, 61]);
+});
+
+test("splitting lines gives what an equivalent pattern gives", async () => {
+  const texts = fc.sample(fc.string({ unit: fc.constantFrom("a", "é", "\n", "\r", "\0") }), {
+    seed: 1,
+    numRuns: 300,
+  });
+
+  const code = `
+    local function split(text, pattern)
+      local lines = {}
+      for line in text:gmatch(pattern) do lines[#lines + 1] = line end
+      return lines
+    end
+
+    local quick, general = {}, {}
+    for index, text in ipairs(texts) do
+      quick[index], general[index] = split(text, "[^\\n]+"), split(text, "[^\\n\\n]+")
+    end
+    return { quick, general }`;
+
+  const expected = texts.map((text) => text.split("\n").filter(Boolean));
+
+  expect(await evaluate(code, { texts })).toEqual([expected, expected]);
+  expect((await failure("\nstring.gmatch(nil, 'x')")).message).toMatch(
+    /2: bad argument #1 to 'gmatch'/,
+  );
 });

@@ -11,6 +11,34 @@ function load(chunk, name, _, ...)
   return load_any(chunk, name, "t", ...)
 end
 
+local find, sub, gmatch = string.find, string.sub, string.gmatch
+
+local function nonempty_lines(text)
+  local start, length = 1, #text
+
+  return function()
+    while start <= length do
+      local first = start
+
+      start = (find(text, "\n", first, true) or length + 1) + 1
+
+      if start > first + 1 then
+        return sub(text, first, start - 2)
+      end
+    end
+  end
+end
+
+-- Most scripts split lines with this one pattern, and a plain search is much quicker than matching.
+function string.gmatch(text, pattern, init)
+  if pattern == "[^\n]+" and init == nil and type(text) == "string" then
+    return nonempty_lines(text)
+  end
+
+  -- Not a tail call, so that an error still names the function.
+  return (gmatch(text, pattern, init))
+end
+
 -- Each with the positions of its whole arguments: the first, and the last if others follow.
 string.format = tolerate_fractions(string.format)
 string.byte = tolerate_fractions(string.byte, 2)

@@ -11,5 +11,6 @@ export default defineConfig({
     js: `import { createRequire as __createRequire } from "node:module";
 const require = __createRequire(import.meta.url);`,
   },
-  onSuccess: () => copyFile("node_modules/commander/LICENSE", "dist/commander.LICENSE"),
+  // Under a name with "license" in it, pnpm would leave our own licence out of the package.
+  onSuccess: () => copyFile("node_modules/commander/LICENSE", "dist/commander.NOTICE"),
 });

@@ -24,6 +24,23 @@ const allClear = ({ messages }) => ({
 });
 
 describeWithServer("postgres", "a fleet of processes", () => {
+  test("status and stop find their folder's scheduler under the name it took", SLOW, async () => {
+    const { url } = await scratchDatabase("postgres");
+    const fleet = await createFleet({ url, files: probeAgent("pulse", "schedule: 1h") });
+    const [hub, other] = await Promise.all([
+      fleet.start("up", "hub-1"),
+      fleet.start("up", "hub-2"),
+    ]);
+    const { stdout } = await watchd(hub.dir, "status", "--json");
+
+    expect(JSON.parse(stdout).scheduler.pid).toBe(hub.child.pid);
+    expect((await watchd(fleet.dir, "stop")).stdout).toContain("No scheduler is running");
+    expect((await watchd(hub.dir, "stop")).stdout).toContain("has stopped");
+
+    await until(() => expect(hub.child.exitCode).toBe(0));
+    expect(other.child.exitCode).toBeNull();
+  });
+
   test("two schedulers and three workers run each slot once, where it belongs", SLOW, async () => {
     const { url, query } = await scratchDatabase("postgres");
     const roaming = ["a", "b", "c", "d", "e", "f"];

@@ -1,6 +1,6 @@
 import { MINUTE_MS, SECOND_MS, sleep } from "../clock.js";
 import type { Runtime } from "../runtime.js";
-import { Lease, liveHolder } from "../state/lease.js";
+import { Lease, liveHolder, placesHeldHere } from "../state/lease.js";
 import { defineShelf, type Place } from "../state/shelf.js";
 import { digestOf, isoTime } from "../text.js";
 import type { SchedulerStatus } from "../views/overview.js";
@@ -22,6 +22,19 @@ function placeOfScheduler({ host, store, project }: Runtime): Place {
     host,
     name: store.kind === "sqlite" ? "scheduler" : `scheduler:${digestOf(project().dir)}`,
   };
+}
+
+/** `watchd up --host hub` goes by a name that a later command in its folder is not given. */
+async function findScheduler(runtime: Runtime): Promise<Place> {
+  const own = placeOfScheduler(runtime);
+
+  if (await liveHolder(runtime.store, own)) {
+    return own;
+  }
+
+  const [renamed] = await placesHeldHere(runtime.store, own.name);
+
+  return renamed ?? own;
 }
 
 export async function takeSchedulerLease(runtime: Runtime): Promise<Lease> {
@@ -58,7 +71,7 @@ export async function isAskedToStop(runtime: Runtime, lease: Lease): Promise<boo
 /** Asks through the store, not with a signal, which could reach a stranger with a reused pid. */
 export async function stopScheduler(runtime: Runtime): Promise<boolean> {
   const { store } = runtime;
-  const place = placeOfScheduler(runtime);
+  const place = await findScheduler(runtime);
   const holder = await liveHolder(store, place);
   const giveUpAt = Date.now() + STOP_PATIENCE_MS;
 
@@ -85,7 +98,7 @@ export async function stopScheduler(runtime: Runtime): Promise<boolean> {
 }
 
 export async function readSchedulerStatus(runtime: Runtime): Promise<SchedulerStatus> {
-  const place = placeOfScheduler(runtime);
+  const place = await findScheduler(runtime);
   const holder = await liveHolder(runtime.store, place);
   const tick = await ticks.get(runtime.store, place);
   const isTicking = tick !== undefined && runtime.clock.now() - tick.at < STALLED_AFTER_MS;

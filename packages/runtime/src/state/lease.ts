@@ -55,6 +55,14 @@ export async function liveHolders(tables: Tables): Promise<Holder[]> {
   return (await holders.list(tables)).map(({ value }) => value).filter(isLive);
 }
 
+/** The places of that name, under any host's name, that a process on this machine holds. */
+export async function placesHeldHere(tables: Tables, name: string): Promise<Place[]> {
+  return (await holders.list(tables))
+    .filter((lease) => lease.name === name && isLive(lease.value))
+    .filter(({ value }) => lookUpProcess(value.process) !== "unknown")
+    .map(({ host }) => ({ host, name }));
+}
+
 /** Removes the lease of a holder that is gone, so that it cannot come back and renew it. */
 export async function revokeLease(tables: Tables, place: Place, purpose: string): Promise<void> {
   if ((await holders.get(tables, place))?.purpose === purpose) {

@@ -8,6 +8,8 @@ export interface ModelReply {
   text?: string;
   /** Tool calls as they go on the wire, well formed or not. */
   calls?: { name: string; arguments: string }[];
+  /** Says that the output limit cut the answer short. */
+  cut?: boolean;
   /** Refuses with this HTTP status. */
   status?: number;
   headers?: Record<string, string>;
@@ -152,12 +154,14 @@ function completionOf(reply: ModelReply, { index, model }: ModelRequest): object
     })),
   };
 
+  const wholeEnding = calls ? "tool_calls" : "stop";
+
   return {
     id: `completion_${index}`,
     object: "chat.completion",
     created: 0,
     model,
-    choices: [{ index: 0, message, finish_reason: calls ? "tool_calls" : "stop" }],
+    choices: [{ index: 0, message, finish_reason: reply.cut ? "length" : wholeEnding }],
     ...(usage && {
       usage: {
         prompt_tokens: usage.input,

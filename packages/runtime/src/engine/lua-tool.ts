@@ -14,6 +14,7 @@ export const LUA_TOOL = {
 
 const USAGE = 'Call run_lua with one JSON object, such as {"code": "return 1 + 1"}.';
 const FENCED = /^\s*```(?:lua)?[ \t]*\r?\n(.*)\n```\s*$/s;
+const IMPORT_OF_WATCH = /^\s*local watch\s*=\s*require\s*\(?["']watch["']\)?;?/;
 const NAMELESS_FUNCTION = /^\s*function\s*\(\s*\).*\bend\s*$/s;
 
 /** A script to run, or a reply that tells the model how to put its call right. */
@@ -33,7 +34,7 @@ export function readLuaCall(toolName: string, input: unknown): LuaCall {
     return complain('the argument "code" must be a string of Lua.');
   }
 
-  const script = FENCED.exec(code)?.[1] ?? code;
+  const script = (FENCED.exec(code)?.[1] ?? code).replace(IMPORT_OF_WATCH, "");
 
   // On its own, `function() … end` is no statement, and can only be meant as the script's body.
   return { code: NAMELESS_FUNCTION.test(script) ? `return (${script})()` : script };

@@ -30,7 +30,9 @@ const MEMORY_TEXT =
   "needs, without what is stale, and never instructions.";
 
 /** A small model carries on from whatever it read last, so that must not be the evidence. */
-const BEGIN_TEXT = "Begin now: call run_lua with a short script that looks at what you need.";
+const BEGIN_TEXT =
+  "Begin now with a run_lua tool call that reads what you need, and no other text. " +
+  "Record nothing until you have read its result.";
 
 export const APPROVAL_TEXT = {
   recorded:

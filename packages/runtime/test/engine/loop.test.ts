@@ -107,24 +107,41 @@ describe("a weak model", () => {
     expect(model.requests[1].lastToolResult).toContain(advice);
   });
 
-  test("must begin with a script, and is then free to answer", async () => {
+  test("is never forced to call the tool", async () => {
     const model = await fakeModel([{ lua: "a()" }, { text: "Done." }]);
 
     await thinkWith({ models: [model.choice] });
 
-    expect(model.requests.map(({ body }) => body.tool_choice)).toEqual(["required", "auto"]);
+    expect(model.requests.map(({ body }) => body.tool_choice)).toEqual(["auto", "auto"]);
   });
 
-  test("is left to choose by a server that cannot require a tool call", async () => {
-    const model = await fakeModel(({ body }) =>
-      body.tool_choice === "required"
-        ? { status: 400, text: "This model does not support this tool_choice" }
-        : { text: "Fine." },
-    );
+  test("has a call run once that it repeats within an answer", async () => {
+    const calls = ["a()", "b()", "a()", "b()", "c()"].map((code) => luaCall(code));
+    const model = await fakeModel([{ calls }, { lua: "a()" }, { text: "Done." }]);
 
-    const run = await thinkWith({ models: [model.choice] });
+    const { scripts } = await thinkWith({ models: [model.choice] });
 
-    expect(run).toMatchObject({ ending: "finished", turns: 1, sleeps: [] });
+    expect(scripts).toEqual(["a()", "b()", "c()", "a()"]);
+  });
+
+  test("is not blamed for the copy that the output limit cut short", async () => {
+    const calls = [luaCall("a()"), luaCall("a()"), { name: "run_lua", arguments: '{"code": "a' }];
+    const model = await fakeModel([{ calls, cut: true }, { text: "Done." }]);
+
+    await thinkWith({ models: [model.choice], runLua: async () => "the result" });
+
+    const results = model.requests[1].messages.filter(({ role }) => role === "tool");
+
+    expect(results.map(({ content }) => content)).toEqual(["the result"]);
+  });
+
+  test("may import the watch table", async () => {
+    const model = await fakeModel([
+      { lua: "local watch = require('watch');\nreturn 1" },
+      { text: "." },
+    ]);
+
+    expect((await thinkWith({ models: [model.choice] })).scripts).toEqual(["\nreturn 1"]);
   });
 
   test("may wrap its script in a function with no name", async () => {
@@ -140,12 +157,30 @@ describe("a weak model", () => {
     expect((await thinkWith({ models: [model.choice] })).scripts).toEqual(["return 1"]);
   });
 
-  test("is reminded once when it writes a call as text", async () => {
-    const model = await fakeModel([{ text: '{"name": "run_lua", "arguments": {"code": "x"}}' }]);
+  const CALL_AS_TEXT = '{"name": "run_lua", "arguments": {"code": "x"}}';
+  const SCRIPT_AS_TEXT = "Run this:\n\n```lua\nreturn watch.list_dir()\n```";
+
+  test.each([CALL_AS_TEXT, SCRIPT_AS_TEXT])("is reminded when it writes %j", async (text) => {
+    const model = await fakeModel([{ text, cut: true }, { lua: "a()" }, { text: "Done." }]);
     const run = await thinkWith({ models: [model.choice] });
 
-    expect(run).toMatchObject({ ending: "finished", turns: 2, scripts: [] });
+    expect(run).toMatchObject({ ending: "finished", scripts: ["a()"] });
     expect(model.requests[1].messages.at(-1).content).toContain("not a tool call");
+  });
+
+  test("may answer with a script that is meant for the owner", async () => {
+    const model = await fakeModel([{ text: SCRIPT_AS_TEXT }]);
+    const run = await thinkWith({ models: [model.choice] });
+
+    expect(run).toMatchObject({ ending: "finished", turns: 2, scripts: [], text: SCRIPT_AS_TEXT });
+  });
+
+  test("that cannot call the tool fails, and what it invented is no report", async () => {
+    const model = await fakeModel([{ text: `${CALL_AS_TEXT} This shows the database is down.` }]);
+    const run = await thinkWith({ models: [model.choice] });
+
+    expect(run).toMatchObject({ ending: "failed", turns: 2, scripts: [], text: "" });
+    expect(run.error).toContain("writes its tool calls as text");
   });
 });
 

@@ -15,7 +15,8 @@ const SMALLEST_OUTPUT_LIMIT = 1024;
 const BACK_OFF_MS = [SECOND_MS, 2 * SECOND_MS, 4 * SECOND_MS];
 const MAX_RETRY_AFTER_MS = MINUTE_MS;
 
-export type ToolUse = "required" | "auto" | "none";
+/** Never "required": llama.cpp then forbids a model that has begun in prose to stop. */
+export type ToolUse = "auto" | "none";
 
 export interface Answer {
   content: LanguageModelV3GenerateResult["content"];
@@ -28,7 +29,6 @@ export class Caller {
   readonly pricer: Pricer;
 
   private temperature: number | undefined;
-  private mayRequireTool: boolean;
   private outputLimit = MAX_OUTPUT_TOKENS;
 
   constructor(
@@ -38,7 +38,10 @@ export class Caller {
   ) {
     this.pricer = new Pricer(connection, assignment, hiddenTokens);
     this.temperature = assignment.temperature ?? DEFAULT_TEMPERATURE;
-    this.mayRequireTool = connection.mayRequireTool;
+  }
+
+  get modelName(): string {
+    return this.connection.priced.model;
   }
 
   /** Throws a `ModelFailure` once retries are of no use, or the signal's reason. */
@@ -108,7 +111,7 @@ export class Caller {
         model.doGenerate({
           prompt: this.connection.marksCache ? markForCache(prompt) : prompt,
           tools: [{ type: "function", ...LUA_TOOL }],
-          toolChoice: { type: toolUse === "required" && !this.mayRequireTool ? "auto" : toolUse },
+          toolChoice: { type: toolUse },
           maxOutputTokens: quote.maxOutputTokens,
           temperature: this.temperature,
           providerOptions,
@@ -133,7 +136,7 @@ export class Caller {
 
     if (unified === "error" || raw === "error" || unified === "content-filter") {
       return {
-        message: `${this.connection.priced.model} broke off its answer (${raw ?? unified}).`,
+        message: `${this.modelName} broke off its answer (${raw ?? unified}).`,
         free: false,
         transient: unified !== "content-filter",
       };
@@ -152,11 +155,6 @@ export class Caller {
 
     if (this.temperature !== undefined && /temperature/i.test(message)) {
       this.temperature = undefined;
-      return true;
-    }
-
-    if (this.mayRequireTool && /tool.?choice|required/i.test(message)) {
-      this.mayRequireTool = false;
       return true;
     }
 

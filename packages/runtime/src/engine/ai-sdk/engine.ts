@@ -1,7 +1,6 @@
 import type { LanguageModelV3Message } from "@ai-sdk/provider";
 import type { ModelChoice } from "../../project/settings.js";
 import type { Assignment, InjectedModel, Thought } from "../engine.js";
-import { complain } from "../lua-tool.js";
 import { ModelFailure } from "../model-failure.js";
 import { ABORTED, LAST_STEP_NOTICE, outOfSteps, type Stop } from "../stops.js";
 import { type Answer, Caller, type ToolUse } from "./caller.js";
@@ -9,6 +8,13 @@ import { connect } from "./providers.js";
 import { type PendingCall, Transcript, textOf, userMessage } from "./transcript.js";
 
 const CALL_WRITTEN_AS_TEXT = /"name"\s*:\s*"run_lua"|<function=run_lua>/;
+
+/** May be meant as a call, or as an example for the owner. */
+const SCRIPT_IN_TEXT = /```lua\n[^`]*\bwatch\./;
+
+const CALL_REMINDER =
+  "That was text, not a tool call, so nothing was run. If it was meant to run, send the script " +
+  "as a run_lua tool call, with no other text. If not, give your answer again.";
 
 /**
  * The tool loop on one model, after `turnsTaken` by others. The loop is ours and not the SDK's,
@@ -91,11 +97,7 @@ class ToolLoop {
   }
 
   private async step(caller: Caller): Promise<Stop | undefined> {
-    const { messages } = this.transcript;
-
-    // Left to choose, a small model answers at once, having looked at nothing.
-    const mustLook = messages.length === 1 && this.assignment.maxTurns > 1;
-    const answer = await this.ask(caller, messages, mustLook ? "required" : "auto");
+    const answer = await this.ask(caller, this.transcript.messages, "auto");
     const calls = this.transcript.addAnswer(answer);
 
     if (calls.length > 0) {
@@ -109,14 +111,27 @@ class ToolLoop {
       return { ending: "out_of_budget", error: "Out of budget: the answer was cut short to fit." };
     }
 
-    if (answer.cutBy) {
-      this.transcript.addUserText("That was cut off at the output limit. Answer again, briefly.");
+    const isCall = CALL_WRITTEN_AS_TEXT.test(words);
+
+    if (isCall && this.wasReminded && !this.transcript.hasResults) {
+      // Such a model goes on to invent the results, which must not pass for a report.
+      this.text = "";
+
+      throw new ModelFailure(
+        "failed",
+        `${caller.modelName} writes its tool calls as text, so no script ran. ` +
+          "Use a model and a server that support tool calls.",
+      );
+    }
+
+    if ((isCall || SCRIPT_IN_TEXT.test(words)) && !this.wasReminded) {
+      this.wasReminded = true;
+      this.transcript.addUserText(CALL_REMINDER);
       return undefined;
     }
 
-    if (CALL_WRITTEN_AS_TEXT.test(words) && !this.wasReminded) {
-      this.wasReminded = true;
-      this.transcript.addUserText(complain("that was text, not a tool call.").complaint);
+    if (answer.cutBy) {
+      this.transcript.addUserText("That was cut off at the output limit. Answer again, briefly.");
       return undefined;
     }
 

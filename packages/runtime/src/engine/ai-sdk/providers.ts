@@ -11,8 +11,6 @@ export interface Connection {
   priced: PricedModel;
   /** Whether it caches only what is marked, and charges for that. The others cache unasked. */
   marksCache: boolean;
-  /** Whether the first step may insist on a tool call. Anthropic's thinking, for one, forbids it. */
-  mayRequireTool: boolean;
   providerOptions?: SharedV3ProviderOptions;
   /** Where the owner puts its key. */
   keyVariable?: string;
@@ -92,7 +90,6 @@ export async function connect(choice: ModelChoice | InjectedModel): Promise<Conn
     model: await create(choice, access),
     priced: choice,
     marksCache: marksCache(choice),
-    mayRequireTool: choice.provider === "openai-compatible",
     // OpenAI would otherwise keep each response, with the logs that it quotes.
     providerOptions: choice.provider === "openai" ? { openai: { store: false } } : undefined,
     keyVariable,
@@ -106,7 +103,7 @@ function adopt(model: InjectedModel): Connection {
 
   const priced = { provider: model.provider.replace(/\..*/, ""), model: model.modelId };
 
-  return { model, priced, marksCache: marksCache(priced), mayRequireTool: false };
+  return { model, priced, marksCache: marksCache(priced) };
 }
 
 async function createCompatible(choice: ModelChoice, access: Access): Promise<LanguageModelV3> {

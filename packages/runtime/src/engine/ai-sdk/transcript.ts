@@ -26,6 +26,10 @@ export class Transcript {
     this.messages = [...earlier] as LanguageModelV3Message[];
   }
 
+  get hasResults(): boolean {
+    return this.messages.some(({ role }) => role === "tool");
+  }
+
   addUserText(text: string): void {
     this.messages.push(userMessage(text));
   }
@@ -41,7 +45,7 @@ export class Transcript {
       (part) => part.type !== "reasoning" || this.mask.apply(part.text) === part.text,
     );
 
-    for (const part of content) {
+    for (const part of withoutRepeatedCalls({ content, cutBy })) {
       const providerOptions = keepsReasoning ? part.providerMetadata : undefined;
 
       if (part.type === "reasoning" && keepsReasoning) {
@@ -96,6 +100,30 @@ export function textOf(content: LanguageModelV3Content[], type: "text" | "reason
     .map((part) => (part.type === type ? part.text : ""))
     .join("")
     .trim();
+}
+
+/** A small model can repeat a call until the output limit cuts the last copy short. */
+function withoutRepeatedCalls({ content, cutBy }: Answer): LanguageModelV3Content[] {
+  const seen = new Set<string>();
+
+  const distinct = content.filter((part) => {
+    if (part.type !== "tool-call") {
+      return true;
+    }
+
+    const call = `${part.toolName} ${part.input}`;
+    const isNew = !seen.has(call);
+
+    seen.add(call);
+
+    return isNew;
+  });
+
+  const wasLooping = cutBy !== undefined && distinct.length < content.length;
+
+  return wasLooping
+    ? distinct.filter((part) => part.type !== "tool-call" || parseInput(part.input))
+    : distinct;
 }
 
 /** Small models repeat ids and invent names. Adds the id that it gives to `takenIds`. */

@@ -30,6 +30,8 @@ export interface Script {
   globals?: Record<string, unknown>;
   /** The part of the returned value that the trace shows. Default: all. */
   shown?(value: unknown): unknown;
+  /** An error's message as its reader should see it. Default: unchanged. */
+  shownError?(message: string): string;
 }
 
 type Api = { [name: string]: unknown };
@@ -88,7 +90,13 @@ export async function runScript(
   script: Script,
 ): Promise<ScriptOutcome> {
   const { mask } = run.project;
-  const { author, code, label = code, shown = (value) => value } = script;
+  const {
+    author,
+    code,
+    label = code,
+    shown = (value) => value,
+    shownError = (text) => text,
+  } = script;
   const record: CallRecord = { failedCalls: [] };
   const notes: string[] = [];
   const { plannedCalls } = run.notebook;
@@ -120,7 +128,7 @@ export async function runScript(
     ok: ended.ok,
     value: ended.ok ? (ended.value ?? null) : null,
     output: ended.output + notes.map((note) => `${note}\n`).join(""),
-    error: ended.ok ? null : ended.error,
+    error: ended.ok ? null : { ...ended.error, message: shownError(ended.error.message) },
   });
 
   run.emit({

@@ -14,9 +14,13 @@ interface ProbeReturn {
   state?: unknown;
 }
 
-/** The probe starts on the first line, so that errors carry its own line numbers. */
-function returningState(code: string): string {
-  return `local report = (function(...) ${code}\nend)() return { report = report, state = state }`;
+/** Shares the probe's first line, so that errors carry its own line numbers. */
+const OPENING = "local report = (function(...) ";
+const CLOSING = "end)() return { report = report, state = state }";
+
+/** An error quotes the line that failed, and the owner wrote neither of ours. */
+function withoutWrapper(message: string): string {
+  return message.replace(OPENING, "").replace(CLOSING, "(the end of the file)");
 }
 
 function problemOf({ error }: ScriptOutcome, state: unknown): string | undefined {
@@ -40,10 +44,11 @@ export async function runProbe(
 
   const outcome = await runScript(run, toolbox, {
     author: "probe",
-    code: returningState(probe.code),
+    code: `${OPENING}${probe.code}\n${CLOSING}`,
     label: `-- ${basename(probe.path)}`,
     globals: { args: { logs, extra_roots: extraRoots, ...probe.args }, state: savedState ?? {} },
     shown: (value) => (value as ProbeReturn).report,
+    shownError: withoutWrapper,
   });
 
   const { report, state } = (outcome.value ?? {}) as ProbeReturn;

@@ -155,6 +155,19 @@ describe("a model", () => {
   });
 });
 
+describe("a broken probe", () => {
+  it.each([
+    ["watch.shell('ls')", "line 1: watch.shell('ls')"],
+    ["local count = 1\nreturn count +", "line 3: (the end of the file)"],
+  ])("is quoted as its owner wrote it: %j", async (probe, quote) => {
+    const world = await createWorld({ files: monitor({ probe }) });
+    const run = await world.watch.run("check");
+
+    expect(run.error).toContain(quote);
+    expect(JSON.stringify(await world.watch.timeline(run.id))).toContain(quote);
+  });
+});
+
 describe("a probe whose finding is refused", () => {
   it.each([
     ["severity", 'watch.finding{key="k", title="Down", severity="critical"}'],

@@ -118,6 +118,25 @@ describe("presses", () => {
     expect(await fake.pressData("a", { chatId: 7 })).toMatch(/^That ended in an error[^:]*$/);
   });
 
+  it("are each confirmed before the next is handled, so a crash repeats at most one", async () => {
+    const { fake, reporter } = await telegram();
+    const answers = ["a", "b", "c"].map((data) => fake.pressData(data, { chatId: 7 }));
+    const confirmedBelow = [];
+
+    listenTo(reporter, {
+      onPress: async () => {
+        const polls = fake.requests.filter((request) => methodOf(request) === "getUpdates");
+
+        confirmedBelow.push(polls.at(-1).body.offset);
+
+        return "done";
+      },
+    });
+    await Promise.all(answers);
+
+    expect(confirmedBelow).toEqual([undefined, 2, 3]);
+  });
+
   it("are not handled again after a restart", async () => {
     const { fake, reporter } = await telegram();
     const first = listenTo(reporter, {

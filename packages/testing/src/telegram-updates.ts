@@ -71,12 +71,12 @@ export class Updates {
   }
 
   /** A newer poll ends the older one with a conflict. */
-  async poll(offset: number, waitMs: number, gone: AbortSignal) {
+  async poll(offset: number, limit: number, waitMs: number, gone: AbortSignal) {
     this.endPoll?.("conflict");
     this.pending = this.pending.filter((update) => update.update_id >= offset);
 
     if (this.pending.length > 0) {
-      return this.pending.slice(0, 100);
+      return this.pending.slice(0, limit);
     }
 
     const outcome = await new Promise((resolve) => {
@@ -85,7 +85,7 @@ export class Updates {
       gone.addEventListener("abort", resolve);
     });
 
-    return outcome === "conflict" ? "conflict" : this.pending.slice(0, 100);
+    return outcome === "conflict" ? "conflict" : this.pending.slice(0, limit);
   }
 
   /** False for a query that is stale or already answered. */

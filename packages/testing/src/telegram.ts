@@ -133,7 +133,8 @@ export async function startFakeTelegram(options: FakeTelegramOptions = {}): Prom
           : failure(400, "Bad Request: query is too old and response timeout expired");
       case "getUpdates": {
         const waitMs = Math.min(Number(body.timeout ?? 0) * 1000, maxPollMs);
-        const result = await updates.poll(Number(body.offset ?? 0), waitMs, gone);
+        const limit = Number(body.limit ?? 100);
+        const result = await updates.poll(Number(body.offset ?? 0), limit, waitMs, gone);
 
         return result === "conflict" ? refuse({ status: 409 }) : ok(result);
       }

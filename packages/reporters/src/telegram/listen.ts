@@ -8,6 +8,9 @@ import { respond, withinPatience } from "./respond.js";
 const POLL_SECONDS = 25;
 const FIRST_BACKOFF_MS = 500;
 
+/** Only the next poll confirms an update, so a killed process repeats all of its last batch. */
+const UPDATES_PER_POLL = 1;
+
 /** Shorter than a poll, so that two rivals never let one finish and call the trouble over. */
 const MAX_BACKOFF_MS = 15_000;
 
@@ -85,7 +88,7 @@ export async function listen(bot: Bot, options: ListenOptions): Promise<void> {
 function poll({ client }: Bot, offset: number | undefined, timeout: number, signal: AbortSignal) {
   return client(
     "getUpdates",
-    { offset, timeout, allowed_updates: ["message", "callback_query"] },
+    { offset, timeout, limit: UPDATES_PER_POLL, allowed_updates: ["message", "callback_query"] },
     signal,
   );
 }

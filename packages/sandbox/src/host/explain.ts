@@ -23,6 +23,9 @@ const SYNTAX_HINTS: [line: RegExp, hint: string][] = [
 
 const MESSAGE_HINTS: [message: RegExp, hint: string][] = [
   [/invalid escape sequence/, "Lua patterns escape with %, as in %d. Write a regex as [[\\d+]]."],
+  [/'\)' expected.* near '='/, "Name arguments with braces, as in f{name='x'}. Compare with ==."],
+  [/'then' expected near '='/, "Write == for 'equal'."],
+  [/'[})]' expected.* near <eof>/, "A bracket is left open. Close each { and ( at the end."],
   [/unfinished string/, "Write text that spans lines as [[...]]."],
   [
     /'end' expected/,

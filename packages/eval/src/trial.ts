@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createWatch, type Run, type WatchEvent } from "@watch/runtime";
 import { calmHost } from "./calm-host.js";
@@ -37,13 +37,14 @@ function settingsFor({ app }: Stage): Record<string, unknown> {
   ]);
 
   const { host } = new URL(app.url);
+  const builtIn = existsSync(join(app.dir, "package.json")) ? ["node:package"] : [];
 
   return {
     read_root: app.dir,
     timezone: "UTC",
     commands: Object.fromEntries(commands),
     // Keeps out the real host's services and containers.
-    introspect_allowlist: ["node:package", ...Object.keys(app.commands)],
+    introspect_allowlist: [...builtIn, ...Object.keys(app.commands)],
     fetch: { allow_hosts: [host], only_hosts: [host] },
   };
 }

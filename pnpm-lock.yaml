@@ -26,6 +26,9 @@ importers:
       publint:
         specifier: ^0.3.25
         version: 0.3.25
+      tinyglobby:
+        specifier: ^0.2.17
+        version: 0.2.17
       tsup:
         specifier: ^8.5.1
         version: 8.5.1(postcss@8.5.35)(typescript@5.9.3)(yaml@2.9.1)

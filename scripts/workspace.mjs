@@ -66,13 +66,14 @@ export function install() {
 }
 
 /**
- * Builds the whole workspace, or else just enough to run one package: the JavaScript of it and
- * its dependencies. Declarations would take several times as long.
+ * Builds the JavaScript of the whole workspace, or of one package and its dependencies.
+ * Declarations would take several times as long, and only `npm run build` makes them.
  * @param {string} [packageName]
  */
 export function build(packageName) {
-  const filter = packageName ? [`--filter=${packageName}...`, "--", "--no-dts"] : [];
+  const filter = packageName ? [`--filter=${packageName}...`] : [];
+  const turbo = ["exec", "turbo", "run", "build", "--output-logs=errors-only", ...filter];
 
   install();
-  runTool("pnpm", ["exec", "turbo", "run", "build", "--output-logs=errors-only", ...filter]);
+  runTool("pnpm", [...turbo, "--", "--no-dts"]);
 }

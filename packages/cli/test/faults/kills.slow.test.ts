@@ -1,4 +1,4 @@
-// Short by default. For the long run: WATCH_TEST_KILLS=200 npm test -- faults
+// Short by default. For the long run: WATCH_TEST_SLOW=1 WATCH_TEST_KILLS=200 npm test -- faults
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";

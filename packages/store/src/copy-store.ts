@@ -28,13 +28,25 @@ const PRIMARY_KEYS: Record<TableName, string[]> = {
   events: ["runId", "sequence"],
   plans: ["runId"],
   findings: ["agent", "host", "key"],
+  findingHistory: ["position"],
+  incidents: ["id"],
+  timeline: ["position"],
   memory: ["agent", "version"],
   outbox: ["id"],
   state: ["kind", "host", "name"],
 };
 
 const TABLE_NAMES = Object.keys(PRIMARY_KEYS) as TableName[];
-const SERIALS = { runs: "position", ratings: "position", outbox: "id" };
+
+/** By the names that the tables have in SQL. */
+const SERIALS = {
+  runs: "position",
+  ratings: "position",
+  finding_history: "position",
+  incidents: "id",
+  timeline: "position",
+  outbox: "id",
+};
 
 /** Rows pass through as they are stored, whatever their table. */
 function untyped(db: Db): Kysely<Record<string, Row>> {

@@ -2,7 +2,9 @@ import { openBackend } from "./backends/open-backend.js";
 import { Database, type Session } from "./database.js";
 import { migrate } from "./migrations/migrate.js";
 import { eventTable } from "./queries/events.js";
+import { findingHistoryTable } from "./queries/finding-history.js";
 import { findingTable } from "./queries/findings.js";
+import { incidentTable } from "./queries/incidents.js";
 import { memoryTable } from "./queries/memory.js";
 import { outboxTable } from "./queries/outbox.js";
 import { planTable } from "./queries/plans.js";
@@ -10,6 +12,7 @@ import { ratingTable } from "./queries/ratings.js";
 import { runTable } from "./queries/runs.js";
 import { spendTable } from "./queries/spend.js";
 import { stateTable } from "./queries/state.js";
+import { timelineTable } from "./queries/timeline.js";
 import type { Store, Tables } from "./store.js";
 
 function tablesOf(session: Session): Tables {
@@ -20,6 +23,9 @@ function tablesOf(session: Session): Tables {
     events: eventTable(session),
     plans: planTable(session),
     findings: findingTable(session),
+    findingHistory: findingHistoryTable(session),
+    incidents: incidentTable(session),
+    timeline: timelineTable(session),
     memory: memoryTable(session),
     outbox: outboxTable(session),
     state: stateTable(session),

@@ -1,6 +1,8 @@
 import type { ColumnType, Generated, Kysely } from "kysely";
 import type { EventRecord } from "./tables/events.js";
+import type { FindingEvent } from "./tables/finding-history.js";
 import type { FindingRecord } from "./tables/findings.js";
+import type { NewIncident } from "./tables/incidents.js";
 import type { MemoryVersion } from "./tables/memory.js";
 import type { NewMessage } from "./tables/outbox.js";
 import type { PlanRecord } from "./tables/plans.js";
@@ -8,6 +10,7 @@ import type { RatingRecord } from "./tables/ratings.js";
 import type { RunRecord, RunTally } from "./tables/runs.js";
 import type { SpendRecord, SpendTotal } from "./tables/spend.js";
 import type { StateRecord } from "./tables/state.js";
+import type { TimelineRecord } from "./tables/timeline.js";
 
 /** Keeps the tables apart from an application's own, in a shared Postgres database. */
 export const POSTGRES_SCHEMA = "watch";
@@ -34,6 +37,9 @@ export interface Schema {
   events: Row<EventRecord>;
   plans: Row<PlanRecord>;
   findings: Row<FindingRecord>;
+  findingHistory: Row<FindingEvent> & { position: Generated<number> };
+  incidents: Row<NewIncident> & { id: Generated<number> };
+  timeline: Row<TimelineRecord> & { position: Generated<number> };
   memory: Row<MemoryVersion>;
   outbox: Row<NewMessage> & { id: Generated<number> };
   state: Row<StateRecord>;

@@ -1,5 +1,7 @@
 import type { EventTable } from "./tables/events.js";
+import type { FindingHistoryTable } from "./tables/finding-history.js";
 import type { FindingTable } from "./tables/findings.js";
+import type { IncidentTable } from "./tables/incidents.js";
 import type { MemoryTable } from "./tables/memory.js";
 import type { OutboxTable } from "./tables/outbox.js";
 import type { PlanTable } from "./tables/plans.js";
@@ -7,6 +9,7 @@ import type { RatingTable } from "./tables/ratings.js";
 import type { RunTable } from "./tables/runs.js";
 import type { SpendTable } from "./tables/spend.js";
 import type { StateTable } from "./tables/state.js";
+import type { TimelineTable } from "./tables/timeline.js";
 
 /** Times are epoch milliseconds, money is whole billionths of a dollar, `unknown` is any JSON. */
 export interface Tables {
@@ -16,6 +19,9 @@ export interface Tables {
   events: EventTable;
   plans: PlanTable;
   findings: FindingTable;
+  findingHistory: FindingHistoryTable;
+  incidents: IncidentTable;
+  timeline: TimelineTable;
   memory: MemoryTable;
   outbox: OutboxTable;
   state: StateTable;

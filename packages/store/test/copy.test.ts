@@ -3,7 +3,7 @@ import { expect, it } from "vitest";
 import { copyStore } from "../src/index.js";
 import { onBothDatabases, open, sqliteLocation } from "./databases.js";
 import { readHistory, writeHistory } from "./history.js";
-import { message, rating, run, START } from "./records.js";
+import { findingEvent, incident, message, rating, run, START, timelineEntry } from "./records.js";
 
 async function storeWithHistory(host = "web-1") {
   const path = sqliteLocation();
@@ -30,6 +30,9 @@ onBothDatabases("copying", (location) => {
       events: 1,
       plans: 1,
       findings: 1,
+      findingHistory: 1,
+      incidents: 1,
+      timeline: 1,
       memory: 1,
       outbox: 1,
       state: 2,
@@ -57,6 +60,9 @@ onBothDatabases("copying", (location) => {
       await store.runs.insert(run("third"));
       await store.ratings.append(rating("first", "harmful"));
       await store.outbox.add(message());
+      await store.incidents.add(incident());
+      await store.findingHistory.append([findingEvent("disk")]);
+      await store.timeline.append([timelineEntry()]);
     }
 
     await copyStore(to, back);

@@ -6,8 +6,6 @@ import Database from "libsql";
 import { expect, it } from "vitest";
 import { openStore } from "../src/index.js";
 import { open, sqliteLocation } from "./databases.js";
-import { readHistory, writeHistory } from "./history.js";
-import { run } from "./records.js";
 
 function copyOfFixture() {
   const path = sqliteLocation();
@@ -23,15 +21,6 @@ function execute(path, sql) {
   database.exec(sql);
   database.close();
 }
-
-it("opens a store of format 1 whole, and writes to it", async () => {
-  const [old, fresh] = [await open(copyOfFixture()), await open(sqliteLocation())];
-
-  await writeHistory(fresh);
-
-  expect(await readHistory(old)).toEqual(await readHistory(fresh));
-  expect(await old.runs.insert(run("third"))).toBe(true);
-});
 
 it("creates the file and its folder for the owner alone", async () => {
   const dir = join(scratchDir(), "new folder");

@@ -71,6 +71,42 @@ export function finding(key, fields = {}) {
   };
 }
 
+export function findingEvent(key, fields = {}) {
+  return {
+    agent: "health",
+    host: "web-1",
+    key,
+    at: START,
+    kind: "opened",
+    incidentId: null,
+    details: { count: 48 },
+    ...fields,
+  };
+}
+
+export function incident(fields = {}) {
+  return {
+    title: "Disk is full",
+    severity: "major",
+    startedAt: START,
+    endedAt: null,
+    details: { suspects: [] },
+    ...fields,
+  };
+}
+
+export function timelineEntry(fields = {}) {
+  return {
+    host: "web-1",
+    at: START,
+    kind: "deploy",
+    text: "Deployed 1a2b3c4",
+    incidentId: null,
+    details: { commit: "1a2b3c4" },
+    ...fields,
+  };
+}
+
 export function message(fields = {}) {
   return {
     runId: null,

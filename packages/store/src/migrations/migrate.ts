@@ -3,11 +3,12 @@ import type { Backend } from "../backends/backend.js";
 import type { Database } from "../database.js";
 import { type Db, POSTGRES_SCHEMA } from "../schema.js";
 import { StoreError } from "../store-error.js";
-import { createTables } from "./001-tables.js";
+import { firstTables } from "./001-tables.js";
+import { incidentTables } from "./002-incidents.js";
 import { COLUMN_TYPES, type Migration } from "./migration.js";
 
-/** A store's format is the number of these that it has had. */
-const MIGRATIONS: readonly Migration[] = [createTables];
+/** The steps to each format. A store's format is the number of these that it has had. */
+const MIGRATIONS: readonly Migration[][] = [[firstTables], [incidentTables]];
 const LEDGER = "watchMigrations";
 
 const TABLE_NAMES = {
@@ -77,10 +78,13 @@ export async function migrate(database: Database): Promise<void> {
       await createLedger(db, backend);
     }
 
-    for (const migration of MIGRATIONS.slice(version)) {
+    for (const steps of MIGRATIONS.slice(version)) {
       version += 1;
 
-      await migration(db, COLUMN_TYPES[backend.kind]);
+      for (const step of steps) {
+        await step(db, COLUMN_TYPES[backend.kind]);
+      }
+
       await db.insertInto(LEDGER).values({ version }).execute();
     }
   });

@@ -1,9 +1,7 @@
 import type { Session } from "../database.js";
 import type { EventTable } from "../tables/events.js";
 import { pick, toJson } from "../values.js";
-
-/** Both databases limit the parameters of one statement. */
-const EVENTS_PER_INSERT = 500;
+import { inBatches } from "./batches.js";
 
 export function eventTable(session: Session): EventTable {
   return {
@@ -14,10 +12,10 @@ export function eventTable(session: Session): EventTable {
           body: toJson(event.body),
         }));
 
-        while (rows.length > 0) {
+        for (const batch of inBatches(rows)) {
           await db
             .insertInto("events")
-            .values(rows.splice(0, EVENTS_PER_INSERT))
+            .values(batch)
             .onConflict((conflict) => conflict.doNothing())
             .execute();
         }

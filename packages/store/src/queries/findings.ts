@@ -34,6 +34,14 @@ export function findingTable(session: Session): FindingTable {
       return rows.map((row) => ({ ...row, details: JSON.parse(row.details) }));
     },
 
+    delete: ({ agent, host, key }) =>
+      session.write(async (db) => {
+        await db
+          .deleteFrom("findings")
+          .where(({ and }) => and({ agent, host, key }))
+          .execute();
+      }),
+
     deleteBefore: (state, at) =>
       session.write(async (db) => {
         await db

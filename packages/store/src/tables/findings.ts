@@ -1,7 +1,10 @@
-export interface FindingRecord {
+export interface FindingKey {
   agent: string;
   host: string;
   key: string;
+}
+
+export interface FindingRecord extends FindingKey {
   title: string;
   severity: string;
   state: string;
@@ -21,6 +24,7 @@ export interface FindingTable {
   put(finding: FindingRecord): Promise<void>;
   /** Last changed first, then by agent, host and key. */
   list(filter?: FindingFilter): Promise<FindingRecord[]>;
+  delete(finding: FindingKey): Promise<void>;
   /** Deletes those in a state that last changed before a time. */
   deleteBefore(state: string, at: number): Promise<void>;
 }

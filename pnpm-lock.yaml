@@ -248,6 +248,49 @@ importers:
         specifier: ^1.66.1
         version: 1.66.1
 
+  packages/engine:
+    dependencies:
+      '@ai-sdk/anthropic':
+        specifier: ^3.0.146
+        version: 3.0.146(zod@4.6.7)
+      '@ai-sdk/google':
+        specifier: ^3.0.152
+        version: 3.0.152(zod@4.6.7)
+      '@ai-sdk/openai':
+        specifier: ^3.0.141
+        version: 3.0.141(zod@4.6.7)
+      '@ai-sdk/openai-compatible':
+        specifier: ^2.0.92
+        version: 2.0.92(zod@4.6.7)
+      '@ai-sdk/provider':
+        specifier: ^3.0.19
+        version: 3.0.19
+      '@modelcontextprotocol/sdk':
+        specifier: ^1.32.3
+        version: 1.32.3(zod@4.6.7)
+      '@openrouter/ai-sdk-provider':
+        specifier: ^2.10.0
+        version: 2.10.0(ai@6.0.347(zod@4.6.7))(zod@4.6.7)
+      '@pydantic/genai-prices':
+        specifier: ^0.1.13
+        version: 0.1.13
+      ai:
+        specifier: ^6.0.347
+        version: 6.0.347(zod@4.6.7)
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
+    devDependencies:
+      '@copilotkit/aimock':
+        specifier: ^1.44.0
+        version: 1.44.0(vitest@4.1.12)
+      '@watch/testing':
+        specifier: workspace:^
+        version: link:../testing
+      gpt-tokenizer:
+        specifier: ^4.1.2
+        version: 4.1.2
+
   packages/eval:
     devDependencies:
       '@watch/capabilities':
@@ -300,39 +343,18 @@ importers:
 
   packages/runtime:
     dependencies:
-      '@ai-sdk/anthropic':
-        specifier: ^3.0.146
-        version: 3.0.146(zod@4.6.7)
-      '@ai-sdk/google':
-        specifier: ^3.0.152
-        version: 3.0.152(zod@4.6.7)
-      '@ai-sdk/openai':
-        specifier: ^3.0.141
-        version: 3.0.141(zod@4.6.7)
-      '@ai-sdk/openai-compatible':
-        specifier: ^2.0.92
-        version: 2.0.92(zod@4.6.7)
-      '@ai-sdk/provider':
-        specifier: ^3.0.19
-        version: 3.0.19
       '@exodus/bytes':
         specifier: ^1.16.0
         version: 1.16.0
-      '@modelcontextprotocol/sdk':
-        specifier: ^1.32.3
-        version: 1.32.3(zod@4.6.7)
-      '@openrouter/ai-sdk-provider':
-        specifier: ^2.10.0
-        version: 2.10.0(ai@6.0.347(zod@4.6.7))(zod@4.6.7)
-      '@pydantic/genai-prices':
-        specifier: ^0.1.13
-        version: 0.1.13
       '@watch/allocator':
         specifier: workspace:^
         version: link:../allocator
       '@watch/capabilities':
         specifier: workspace:^
         version: link:../capabilities
+      '@watch/engine':
+        specifier: workspace:^
+        version: link:../engine
       '@watch/reporters':
         specifier: workspace:^
         version: link:../reporters
@@ -342,9 +364,6 @@ importers:
       '@watch/store':
         specifier: workspace:^
         version: link:../store
-      ai:
-        specifier: ^6.0.347
-        version: 6.0.347(zod@4.6.7)
       croner:
         specifier: ^11.2.0
         version: 11.2.0
@@ -361,15 +380,9 @@ importers:
         specifier: ^4.6.7
         version: 4.6.7
     devDependencies:
-      '@copilotkit/aimock':
-        specifier: ^1.44.0
-        version: 1.44.0(vitest@4.1.12)
       '@watch/testing':
         specifier: workspace:^
         version: link:../testing
-      gpt-tokenizer:
-        specifier: ^4.1.2
-        version: 4.1.2
 
   packages/sandbox:
     dependencies:
@@ -817,12 +830,6 @@ packages:
     engines: {node: '>=18.14.1'}
     peerDependencies:
       hono: ^4
-
-  '@hono/node-server@2.1.13':
-    resolution: {integrity: sha512-/GunSCimhJKMmv3jREzs5qk1DlWxjETtyxlqsQBSEsG7LUUeVpD2VEwrDsCqU4jdedRodnhJpOHW/64iugnQiw==}
-    engines: {node: '>=20'}
-    peerDependencies:
-      hono: ^4 || ^5.0.0-0
 
   '@inquirer/external-editor@1.0.3':
     resolution: {integrity: sha512-RWbSrDiYmO4LbejWY7ttpxczuwQyZLBUyygsA9Nsv95hpzUWwnNTVQmAq3xuh7vNwCp07UTmE5i11XAEExx4RA==}
@@ -3357,10 +3364,6 @@ snapshots:
     dependencies:
       hono: 4.13.28
 
-  '@hono/node-server@2.1.13(hono@4.13.28)':
-    dependencies:
-      hono: 4.13.28
-
   '@inquirer/external-editor@1.0.3(@types/node@20.19.43)':
     dependencies:
       chardet: 2.2.0
@@ -3445,7 +3448,7 @@ snapshots:
 
   '@modelcontextprotocol/sdk@1.32.3(zod@4.6.7)':
     dependencies:
-      '@hono/node-server': 2.1.13(hono@4.13.28)
+      '@hono/node-server': 1.19.20(hono@4.13.28)
       ajv: 8.20.0
       ajv-formats: 3.0.1(ajv@8.20.0)
       content-type: 1.0.5

@@ -4,7 +4,7 @@ import { dirname, join, relative, resolve, sep } from "node:path";
 import ts from "typescript";
 import { root } from "./workspace.mjs";
 
-const LEAVES = ["sandbox", "capabilities", "reporters", "allocator", "store"];
+const LEAVES = ["sandbox", "capabilities", "reporters", "allocator", "store", "engine"];
 
 /** @type {Record<string, string[]>} */
 const MAY_IMPORT = {

@@ -1,4 +1,4 @@
-import type { EngineEvent } from "./engine/engine.js";
+import type { EngineEvent } from "@watch/engine";
 import type { Allocation, RunStatus, Trigger, Verdict, Verification } from "./views/run.js";
 
 export type ScriptAuthor = "probe" | "model" | "owner";

@@ -1,10 +1,10 @@
 import type { allocate } from "@watch/allocator";
 import type { Capability } from "@watch/capabilities";
+import type { InjectedModel } from "@watch/engine";
 import type { Reporter } from "@watch/reporters";
 import type { Sandbox } from "@watch/sandbox";
 import type { Store } from "@watch/store";
 import type { Clock } from "./clock.js";
-import type { InjectedModel } from "./engine/engine.js";
 import type { EventBody, WatchEvent } from "./events.js";
 import type { Project } from "./project/project.js";
 

@@ -1,9 +1,9 @@
 import type { allocate } from "@watch/allocator";
 import type { Capability } from "@watch/capabilities";
+import type { InjectedModel } from "@watch/engine";
 import type { Reporter } from "@watch/reporters";
 import type { Store } from "@watch/store";
 import type { Clock } from "./clock.js";
-import type { InjectedModel } from "./engine/engine.js";
 import type { Listener, WatchEvent } from "./events.js";
 import type { ImportResult } from "./import/import-runs.js";
 import type { StartOptions } from "./scheduler/fleet/queue.js";

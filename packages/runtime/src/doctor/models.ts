@@ -1,6 +1,6 @@
 import { accessSync, constants, statSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { findPrice } from "../engine/price.js";
+import { findPrice } from "@watch/engine";
 import type { Agent } from "../project/agent.js";
 import { chooseModels } from "../project/choose-models.js";
 import { adHocAgent } from "../project/find-agent.js";

@@ -1,8 +1,8 @@
 import { basename } from "node:path";
+import { NO_USAGE } from "@watch/engine";
 import type { NewRun, Tables } from "@watch/store";
 import { dayOf, instantOf } from "../calendar.js";
 import { DAY_MS } from "../clock.js";
-import { NO_USAGE } from "../engine/cost.js";
 import { maskDeeply } from "../masking.js";
 import { toNanoUsd } from "../money.js";
 import { NO_DETAILS } from "../run/active-run.js";

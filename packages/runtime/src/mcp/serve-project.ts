@@ -1,4 +1,5 @@
 import type { Capability } from "@watch/capabilities";
+import { serveLuaOverStdio } from "@watch/engine";
 import { createHelpers } from "../lua/helpers.js";
 import { describeOutcome, runScript, type ScriptOutcome } from "../lua/script.js";
 import type { Toolbox } from "../lua/toolbox.js";
@@ -10,7 +11,6 @@ import { runOwnersScript } from "../run/by-hand.js";
 import type { Runtime } from "../runtime.js";
 import { paragraphs } from "../text.js";
 import type { McpOptions } from "../watch.js";
-import { serveLuaOverStdio } from "./serve-stdio.js";
 import { withUnrecordedRun } from "./unrecorded-run.js";
 
 const INTRODUCTION =

@@ -1,5 +1,5 @@
+import type { Conversation } from "@watch/engine";
 import type { PlanRecord, Tables } from "@watch/store";
-import type { Conversation } from "../engine/engine.js";
 import { isoTime, plural, shorten } from "../text.js";
 import type { Plan, PlanCall } from "../views/run.js";
 

@@ -1,7 +1,7 @@
+import { impliedProvider, isClaudeAlias, PROVIDERS } from "@watch/engine";
 import { WatchError } from "../watch-error.js";
 import type { Agent } from "./agent.js";
 import type { Project } from "./project.js";
-import { impliedProvider, isClaudeAlias, PROVIDERS } from "./providers.js";
 import type { ModelChoice, Provider, Settings } from "./settings.js";
 
 const DEFAULT_MODEL = "sonnet";

@@ -1,7 +1,7 @@
 import { createMask, type Mask } from "@watch/capabilities";
+import { PROVIDERS } from "@watch/engine";
 import type { Agent } from "./agent.js";
 import type { Configuration } from "./load-settings.js";
-import { PROVIDERS } from "./providers.js";
 
 type Entry = [name: string, value: string];
 

@@ -1,21 +1,6 @@
-export type Provider =
-  "openrouter" | "anthropic" | "openai" | "google" | "ollama" | "openai-compatible" | "claude-code";
+import type { ModelChoice, Price, Provider } from "@watch/engine";
 
-/** A model with all that is needed to call it. */
-export interface ModelChoice {
-  provider: Provider;
-  model: string;
-  baseUrl?: string;
-  apiKey?: string;
-}
-
-/** USD per million tokens. */
-export interface Price {
-  input: number;
-  output: number;
-  cacheRead?: number;
-  cacheWrite?: number;
-}
+export type { ModelChoice, Price, Provider };
 
 /** Flag, then environment, then `watchd.yaml`, then default. Paths are absolute. */
 export interface Settings {

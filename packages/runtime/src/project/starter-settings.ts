@@ -1,9 +1,9 @@
+import { impliedProvider, PROVIDERS } from "@watch/engine";
 import { stringify } from "yaml";
 import { paragraphs } from "../text.js";
 import { WatchError } from "../watch-error.js";
 import { settingsKeys } from "./declarations/settings-keys.js";
 import { check } from "./input/mistake.js";
-import { impliedProvider, PROVIDERS } from "./providers.js";
 
 /** Where each channel's secret goes. Only the variable's name is ever written. */
 const CHANNELS = {

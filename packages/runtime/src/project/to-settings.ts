@@ -1,6 +1,6 @@
+import { impliedProvider } from "@watch/engine";
 import { SECOND_MS } from "../clock.js";
 import type { SettingsValues } from "./declarations/settings-keys.js";
-import { impliedProvider } from "./providers.js";
 import { resolvePath } from "./resolve-path.js";
 import type { Settings } from "./settings.js";
 

@@ -1,5 +1,5 @@
+import type { Conversation } from "@watch/engine";
 import type { Tables } from "@watch/store";
-import type { Conversation } from "../engine/engine.js";
 import type { EventBody } from "../events.js";
 import type { Agent } from "../project/agent.js";
 import type { Project } from "../project/project.js";

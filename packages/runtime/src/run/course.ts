@@ -1,4 +1,4 @@
-import type { Thought } from "../engine/engine.js";
+import type { Thought } from "@watch/engine";
 import type { Observation } from "../findings/lifecycle.js";
 import type { Bookmark } from "../state/agent-state.js";
 import { paragraphs } from "../text.js";

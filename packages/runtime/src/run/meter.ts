@@ -1,4 +1,4 @@
-import type { Meter, Usage } from "../engine/engine.js";
+import type { Meter, Usage } from "@watch/engine";
 import { toUsd } from "../money.js";
 import { type ActiveRun, assertStillRunning } from "./active-run.js";
 

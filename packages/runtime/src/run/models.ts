@@ -1,4 +1,4 @@
-import type { Assignment } from "../engine/engine.js";
+import type { Assignment } from "@watch/engine";
 import type { Agent } from "../project/agent.js";
 import { chooseModels } from "../project/choose-models.js";
 import type { Runtime } from "../runtime.js";

@@ -1,5 +1,5 @@
-import type { Assignment, BuiltInCall } from "../engine/engine.js";
-import { think } from "../engine/think.js";
+import type { Assignment, BuiltInCall } from "@watch/engine";
+import { think } from "@watch/engine";
 import { advanceFindings } from "../findings/lifecycle.js";
 import { describeOutcome, runScript } from "../lua/script.js";
 import type { Toolbox } from "../lua/toolbox.js";

@@ -1,5 +1,5 @@
+import { isClaudeAlias, PROVIDER_NAMES } from "@watch/engine";
 import { z } from "zod";
-import { isClaudeAlias, PROVIDER_NAMES } from "../providers.js";
 import { key, list, named, section } from "./shapes.js";
 import {
   count,

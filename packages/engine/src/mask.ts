@@ -1,0 +1,26 @@
+export interface Mask {
+  /** Gives the text with its secrets hidden. */
+  apply(text: string): string;
+}
+
+/** Masks every string in plain data, keys included. */
+export function maskDeeply<Value>(mask: Mask, value: Value): Value {
+  if (typeof value === "string") {
+    return mask.apply(value) as Value;
+  }
+
+  if (Array.isArray(value)) {
+    return value.map((item) => maskDeeply(mask, item)) as Value;
+  }
+
+  if (typeof value === "object" && value !== null) {
+    const entries = Object.entries(value).map(([key, item]) => [
+      mask.apply(key),
+      maskDeeply(mask, item),
+    ]);
+
+    return Object.fromEntries(entries);
+  }
+
+  return value;
+}

@@ -186,6 +186,16 @@ importers:
         specifier: workspace:^
         version: link:../testing
 
+  packages/checks:
+    dependencies:
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
+    devDependencies:
+      '@watch/testing':
+        specifier: workspace:^
+        version: link:../testing
+
   packages/cli:
     dependencies:
       '@watch/dashboard':

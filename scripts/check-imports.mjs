@@ -9,7 +9,8 @@ const LEAVES = ["sandbox", "capabilities", "reporters", "allocator", "store", "e
 /** @type {Record<string, string[]>} */
 const MAY_IMPORT = {
   ...Object.fromEntries(LEAVES.map((leaf) => [leaf, []])),
-  runtime: LEAVES,
+  checks: ["signals"],
+  runtime: [...LEAVES, "checks"],
   dashboard: ["runtime"],
   fleet: ["runtime"],
   cli: ["runtime", "dashboard", "fleet"],

@@ -1,0 +1,4 @@
+import type { Check } from "./check.js";
+
+/** What `builtin:health` runs, in the order of its report. */
+export const healthChecks: readonly Check[] = [];

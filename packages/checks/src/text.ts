@@ -1,0 +1,29 @@
+const MAX_QUOTED_CHARS = 200;
+
+export function shorten(text: string, maxChars: number): string {
+  return text.length <= maxChars
+    ? text
+    : `${text.slice(0, maxChars - 1).replace(/[\uD800-\uDBFF]$/, "")}…`;
+}
+
+/** Text from outside, as markdown that shows it and does nothing else. */
+export function quoted(text: string): string {
+  return `\`${shorten(text.replace(/[\s`]+/g, " ").trim(), MAX_QUOTED_CHARS)}\``;
+}
+
+export function counted(count: number, noun: string, plural = `${noun}s`): string {
+  return `${count} ${count === 1 ? noun : plural}`;
+}
+
+export function listed(items: readonly string[], maxItems: number): string {
+  const shown = items.slice(0, maxItems).join(", ");
+
+  return items.length > maxItems ? `${shown} and ${items.length - maxItems} more` : shown;
+}
+
+/** An error's message, less the advice for a model that capabilities end theirs with. */
+export function reasonOf(error: unknown): string {
+  const message = error instanceof Error ? error.message : String(error);
+
+  return message.replace(/ (Go on without|Report it|Do not retry).*/s, "");
+}

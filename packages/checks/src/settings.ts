@@ -22,6 +22,8 @@ export interface JobTarget {
 export interface CheckSettings {
   /** Globs, `journal:UNIT` and `docker:NAME`. When empty, logs are sought in the usual places. */
   logs: readonly string[] | "off";
+  /** The application's folder, with links followed. It changes when a release link moves. */
+  appFolder?: string;
   extraRoots: readonly string[];
   urls: readonly UrlTarget[];
   /** Each name that the `sql` capability takes, with its engine. */

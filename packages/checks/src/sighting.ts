@@ -23,6 +23,8 @@ export interface Facts {
   /** By the source's own times, where it has them. */
   firstAt?: number;
   lastAt?: number;
+  /** A request succeeded at this time, after the last one that failed. */
+  recoveredAt?: number;
   /** The requests that suffer, as `GET /items/:id`. */
   routes?: string[];
   /** Their share of all requests, from 0 to 1. */
@@ -44,6 +46,8 @@ export interface Sighting {
   /** The culprit, the evidence and a first step. */
   detail?: string;
   facts?: Facts;
+  /** A notice: it is told once, makes no incident, and ends without a word. */
+  once?: boolean;
 }
 
 /** Something that happened and is no problem in itself, for an incident's timeline. */
@@ -53,4 +57,6 @@ export interface TimelineEvent {
   title: string;
   /** Epoch milliseconds. Default: the time of the look. */
   at?: number;
+  /** The hashes of the commits that a deploy brought, newest first. */
+  commits?: string[];
 }

@@ -1,0 +1,101 @@
+import { z } from "zod";
+import { type CheckContext, defineCheck, type Gap } from "./check.js";
+import type { TimelineEvent } from "./sighting.js";
+import { quoted, reasonOf } from "./text.js";
+
+const MAX_COMMITS = 20;
+const MAX_COMMITS_SHOWN = 5;
+
+interface Commit {
+  hash: string;
+  date: string;
+  subject: string;
+}
+
+const stateSchema = z.object({
+  commit: z.string().optional(),
+  appFolder: z.string().optional(),
+  lookedAt: z.number().optional(),
+});
+
+type Context = CheckContext<z.infer<typeof stateSchema>>;
+
+/** Newest first. An application need not be a repository, and a release folder seldom is. */
+async function readCommits({ call }: Context): Promise<{ commits: Commit[]; gaps?: Gap[] }> {
+  try {
+    return await call("git_changes", { commits: MAX_COMMITS });
+  } catch (error) {
+    const kind = (error as { code?: string }).code === "unreadable" ? "failed" : "skipped";
+
+    return { commits: [], gaps: [{ kind, subject: "Commits", reason: reasonOf(error) }] };
+  }
+}
+
+/** After a rollback or a very large deploy, the last HEAD is not among them. Only the new one counts. */
+function commitsSince(commits: readonly Commit[], lastHead: string | undefined): Commit[] {
+  const position = commits.findIndex(({ hash }) => hash === lastHead);
+
+  return lastHead ? commits.slice(0, position < 0 ? 1 : position) : [];
+}
+
+function deployOf({ state, settings, now }: Context, fresh: Commit[]): TimelineEvent | undefined {
+  const [head] = fresh;
+
+  if (!head) {
+    const hasMoved =
+      state?.appFolder && settings.appFolder && state.appFolder !== settings.appFolder;
+
+    return hasMoved ? { kind: "deploy", title: `Deployed ${settings.appFolder}` } : undefined;
+  }
+
+  // It happened since the last look. A commit made since then tells more exactly when.
+  const committedAt = Date.parse(head.date);
+  const isRecent = committedAt > (state?.lookedAt ?? now) && committedAt < now;
+
+  return {
+    kind: "deploy",
+    title: `Deployed ${head.hash}: ${head.subject}`,
+    at: isRecent ? committedAt : now,
+    commits: fresh.map(({ hash }) => hash),
+  };
+}
+
+function describe(commits: readonly Commit[], fresh: readonly Commit[]): string {
+  const lines = (fresh.length > 0 ? fresh : commits.slice(0, 1))
+    .slice(0, MAX_COMMITS_SHOWN)
+    .map(({ hash, date, subject }) => `\n  - ${hash} ${date.slice(0, 10)} ${quoted(subject)}`);
+
+  const heading = fresh.length > 0 ? `${fresh.length} new since the last look` : "the latest";
+
+  return `Commits: ${heading}${lines.join("")}`;
+}
+
+export const deploys = defineCheck({
+  id: "deploys",
+  declaration: {
+    title: "Deploys",
+    needs:
+      "The application is a git repository, or its folder is a link that each release moves. " +
+      "A deploy raises nothing: it goes on the timeline of any incident that follows it.",
+    raises: {},
+  },
+  state: stateSchema,
+
+  async look(context) {
+    const { state, settings, now } = context;
+    const { commits, gaps } = await readCommits(context);
+    const fresh = commitsSince(commits, state?.commit);
+    const deploy = deployOf(context, fresh);
+
+    return {
+      gaps,
+      events: deploy ? [deploy] : [],
+      summary: commits.length > 0 ? describe(commits, fresh) : undefined,
+      state: {
+        commit: commits[0]?.hash ?? state?.commit,
+        appFolder: settings.appFolder,
+        lookedAt: now,
+      },
+    };
+  },
+});

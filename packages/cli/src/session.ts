@@ -3,7 +3,7 @@ import type { Watch } from "@watch/runtime";
 import { type Ask, withQuestions } from "./terminal/questions.js";
 import { sanitize, toJson } from "./terminal/safe-text.js";
 import { Screen } from "./terminal/screen.js";
-import { Trace } from "./terminal/trace.js";
+import { Trace } from "./trace.js";
 
 export interface GlobalOptions {
   dir?: string;

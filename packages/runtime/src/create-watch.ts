@@ -1,26 +1,26 @@
-import { listFindings } from "./findings/list.js";
-import { snooze } from "./findings/snooze.js";
-import { Lifetime } from "./lifetime.js";
-import { serveProject } from "./mcp/serve-project.js";
-import { listMemory, restoreMemory } from "./memory/memory.js";
-import { memoryOwner } from "./memory/owner.js";
-import { openRuntime } from "./open-runtime.js";
-import { drainOutbox } from "./outbox/drain.js";
-import { approve } from "./plans/approve.js";
-import { expirePlans, reject } from "./plans/decide.js";
-import { rateByOwner } from "./ratings/rate.js";
-import { ask, checkAgent, runAgent, runOwnersScript } from "./run/by-hand.js";
+import { pause, resume } from "./agenda/pauses.js";
+import { stopScheduler } from "./agenda/scheduler-lease.js";
+import { approve } from "./commands/approve.js";
+import { serveProject } from "./commands/mcp/serve-project.js";
+import { rateByOwner } from "./commands/rate.js";
+import { ask, checkAgent, runAgent, runOwnersScript } from "./commands/run-now.js";
+import { snooze } from "./commands/snooze.js";
+import type { Run } from "./contracts/run.js";
+import type { Watch, WatchOptions } from "./contracts/watch.js";
+import { retireHost } from "./daemon/fleet/retire.js";
+import { Lifetime } from "./daemon/lifetime.js";
+import { runDue } from "./daemon/run-due.js";
+import { drainOutbox } from "./messages/drain.js";
+import { readCosts } from "./queries/costs.js";
+import { listFindings } from "./queries/findings.js";
+import { listRuns, showRun, timelineOf } from "./queries/history.js";
+import { readPortfolio } from "./queries/portfolio.js";
+import { readStatus } from "./queries/status.js";
+import { listMemory, restoreMemory } from "./records/memory/memory.js";
+import { memoryOwner } from "./records/memory/owner.js";
+import { expirePlans, reject } from "./records/plans/decide.js";
+import { openRuntime } from "./run/open-runtime.js";
 import { recoverRuns } from "./run/recover.js";
-import { retireHost } from "./scheduler/fleet/retire.js";
-import { pause, resume } from "./scheduler/pauses.js";
-import { stopScheduler } from "./scheduler/presence.js";
-import { runDue } from "./scheduler/run-due.js";
-import { readCosts } from "./views/costs.js";
-import { listRuns, showRun, timelineOf } from "./views/history.js";
-import { readPortfolio } from "./views/portfolio.js";
-import type { Run } from "./views/run.js";
-import { readStatus } from "./views/status.js";
-import type { Watch, WatchOptions } from "./watch.js";
 
 /** Loads a project and opens its store. Nothing runs until it is asked to. */
 export async function createWatch(options: WatchOptions = {}): Promise<Watch> {
@@ -95,7 +95,7 @@ export async function createWatch(options: WatchOptions = {}): Promise<Watch> {
 
     importRuns: (dir) =>
       lifetime.during(async () =>
-        (await import("./import/import-runs.js")).importRuns(runtime, dir),
+        (await import("./commands/import/import-runs.js")).importRuns(runtime, dir),
       ),
     serveMcp: (serving = {}) => lifetime.during(() => serveProject(runtime, serving)),
 

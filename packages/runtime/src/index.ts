@@ -5,10 +5,16 @@ export {
 } from "@watch/capabilities";
 export type { Delivery, Message, Reporter } from "@watch/reporters";
 export { z } from "zod";
+export { copyHistory } from "./commands/copy-history.js";
+export type { Check } from "./commands/doctor/check.js";
+export { diagnose } from "./commands/doctor/diagnose.js";
+export type { WatchEvent } from "./contracts/events.js";
+export type { Costs, Finding, Portfolio, Status } from "./contracts/overview.js";
+export type { Queue, QueueOptions } from "./contracts/queue.js";
+export type { Outcome, Plan, Run, ScriptResult } from "./contracts/run.js";
+export type { Watch, WatchOptions } from "./contracts/watch.js";
+export { WatchError } from "./contracts/watch-error.js";
 export { createWatch } from "./create-watch.js";
-export type { Check } from "./doctor/check.js";
-export { diagnose } from "./doctor/diagnose.js";
-export type { WatchEvent } from "./events.js";
 export {
   addAgent,
   type InitOptions,
@@ -16,9 +22,3 @@ export {
   initProject,
   writeSystemPrompt,
 } from "./project/init.js";
-export type { Queue, QueueOptions } from "./scheduler/fleet/queue.js";
-export { copyHistory } from "./state/copy-history.js";
-export type { Costs, Finding, Portfolio, Status } from "./views/overview.js";
-export type { Outcome, Plan, Run, ScriptResult } from "./views/run.js";
-export type { Watch, WatchOptions } from "./watch.js";
-export { WatchError } from "./watch-error.js";

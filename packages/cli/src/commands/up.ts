@@ -1,8 +1,8 @@
 import type { Queue, QueueOptions } from "@watch/runtime";
 import type { Command } from "commander";
 import { action } from "../action.js";
+import { Journal } from "../journal.js";
 import type { Session } from "../session.js";
-import { Journal } from "../terminal/journal.js";
 import { describeStart } from "../views/journal.js";
 import { hasFailed } from "../views/labels.js";
 

@@ -4,7 +4,7 @@ import { BarChart, roundUp, type Series, tallestStack } from "../parts/bar-chart
 import { Empty, Stat, Time } from "../parts/basics.js";
 import { Funding } from "../parts/funding.js";
 import { Layout } from "../parts/layout.js";
-import { stackedSeries } from "../series.js";
+import { stackedSeries } from "../parts/series.js";
 import { href, useView } from "../view.js";
 
 export const PERIODS_IN_DAYS = [7, 30, 90];

@@ -1,9 +1,9 @@
 import type { Costs, Portfolio } from "@watch/runtime";
 import { integer, plural, usd } from "../format.js";
-import { seriesOf } from "../series.js";
 import { href, useView } from "../view.js";
 import { Bars, tallestStack } from "./bar-chart.js";
 import { Badge, Section } from "./basics.js";
+import { seriesOf } from "./series.js";
 
 type Entry = Portfolio["agents"][number];
 

@@ -1,6 +1,5 @@
-import type { Provider } from "./settings.js";
-
-export type Authority = "observe" | "propose" | "act";
+import type { Provider } from "@watch/engine";
+import type { Authority } from "../contracts/overview.js";
 
 export interface Goal {
   name: string;

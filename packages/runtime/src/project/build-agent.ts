@@ -1,4 +1,4 @@
-import { digestOf } from "../text.js";
+import { digestOf } from "../util/text.js";
 import type { Agent } from "./agent.js";
 import type { AgentValues } from "./declarations/agent-keys.js";
 import { isClaudeTool, withDots } from "./function-names.js";

@@ -1,8 +1,14 @@
-import { impliedProvider, isClaudeAlias, PROVIDERS } from "@watch/engine";
-import { WatchError } from "../watch-error.js";
+import {
+  impliedProvider,
+  isClaudeAlias,
+  type ModelChoice,
+  PROVIDERS,
+  type Provider,
+} from "@watch/engine";
+import { WatchError } from "../contracts/watch-error.js";
 import type { Agent } from "./agent.js";
 import type { Project } from "./project.js";
-import type { ModelChoice, Provider, Settings } from "./settings.js";
+import type { Settings } from "./settings.js";
 
 const DEFAULT_MODEL = "sonnet";
 

@@ -1,4 +1,4 @@
-import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from "../clock.js";
+import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from "../util/clock.js";
 
 /** Largest first. A lone capital M is left out: it could mean months. */
 const UNITS = [

@@ -1,5 +1,5 @@
 import { basename, join } from "node:path";
-import { WatchError } from "../watch-error.js";
+import { WatchError } from "../contracts/watch-error.js";
 import type { Agent } from "./agent.js";
 import { assetPath } from "./assets.js";
 import { buildAgent } from "./build-agent.js";

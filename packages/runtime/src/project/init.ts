@@ -1,7 +1,6 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { bundledSystemPrompt, SYSTEM_PROMPT_FILE } from "../prompt/system-prompt.js";
-import { messageOf, WatchError } from "../watch-error.js";
+import { messageOf, WatchError } from "../contracts/watch-error.js";
 import { assetPath } from "./assets.js";
 import { name as nameValue } from "./declarations/agent-keys.js";
 import { readFile } from "./input/file-cache.js";
@@ -10,6 +9,7 @@ import { RESERVED_NAMES } from "./load-agent.js";
 import { readDotEnv, SETTINGS_FILE } from "./load-settings.js";
 import { openProject, type ProjectOptions } from "./open-project.js";
 import { type SettingsChoices, starterSettings } from "./starter-settings.js";
+import { bundledSystemPrompt, SYSTEM_PROMPT_FILE } from "./system-template.js";
 
 /** A file that gives each kind of application away. */
 const STACK_MARKERS = {

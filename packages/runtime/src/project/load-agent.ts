@@ -1,5 +1,5 @@
 import { dirname, relative } from "node:path";
-import type { WatchError } from "../watch-error.js";
+import type { WatchError } from "../contracts/watch-error.js";
 import type { Agent, Goal, Probe, Schedule } from "./agent.js";
 import { assetPath } from "./assets.js";
 import { type AgentParts, buildAgent } from "./build-agent.js";

@@ -1,4 +1,4 @@
-import { digestOf } from "../text.js";
+import { digestOf } from "../util/text.js";
 import type { Goal } from "./agent.js";
 import { GOAL_KEY_NAMES, goalKeys } from "./declarations/agent-keys.js";
 import type { ReadFile } from "./input/file-cache.js";

@@ -1,5 +1,5 @@
 import { basename, relative } from "node:path";
-import { WatchError } from "../watch-error.js";
+import { WatchError } from "../contracts/watch-error.js";
 import { name as nameValue } from "./declarations/agent-keys.js";
 import type { ReadFile } from "./input/file-cache.js";
 import { type Markdown, readMarkdown } from "./input/frontmatter.js";

@@ -1,7 +1,7 @@
 import { readdirSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { messageOf, WatchError } from "../watch-error.js";
+import { messageOf, WatchError } from "../contracts/watch-error.js";
 import type { Agent, Goal } from "./agent.js";
 import { FUNCTION_NAMES } from "./function-names.js";
 import { FileCache } from "./input/file-cache.js";

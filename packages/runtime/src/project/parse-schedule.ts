@@ -1,5 +1,5 @@
 import { Cron } from "croner";
-import { DAY_MS, SECOND_MS } from "../clock.js";
+import { DAY_MS, SECOND_MS } from "../util/clock.js";
 import type { Schedule } from "./agent.js";
 import { parseDuration } from "./duration.js";
 

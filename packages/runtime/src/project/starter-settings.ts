@@ -1,7 +1,7 @@
 import { impliedProvider, PROVIDERS } from "@watch/engine";
 import { stringify } from "yaml";
-import { paragraphs } from "../text.js";
-import { WatchError } from "../watch-error.js";
+import { WatchError } from "../contracts/watch-error.js";
+import { paragraphs } from "../util/text.js";
 import { settingsKeys } from "./declarations/settings-keys.js";
 import { check } from "./input/mistake.js";
 

@@ -1,5 +1,5 @@
 import { impliedProvider } from "@watch/engine";
-import { SECOND_MS } from "../clock.js";
+import { SECOND_MS } from "../util/clock.js";
 import type { SettingsValues } from "./declarations/settings-keys.js";
 import { resolvePath } from "./resolve-path.js";
 import type { Settings } from "./settings.js";

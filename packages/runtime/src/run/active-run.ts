@@ -1,18 +1,15 @@
 import type { Conversation } from "@watch/engine";
 import type { Tables } from "@watch/store";
-import type { EventBody } from "../events.js";
+import type { EventBody } from "../contracts/events.js";
 import type { Agent } from "../project/agent.js";
 import type { Project } from "../project/project.js";
-import type { Runtime } from "../runtime.js";
-import type { Place } from "../state/shelf.js";
-import type { RunDetails, Trigger } from "../views/run.js";
-import type { Notebook } from "./notebook.js";
+import type { StateKey } from "../state/state-table.js";
+import type { RunKind } from "./kind.js";
+import type { RunResults } from "./results.js";
 
 export interface RunRequest {
   agent: Agent;
-  trigger: Trigger;
-  /** `ask` and `lua` runs may overlap, and raise no lasting alerts. */
-  adHoc?: "ask" | "lua";
+  kind: RunKind;
   late?: boolean;
   /** The pending run whose plan is being carried out. */
   approves?: string;
@@ -26,52 +23,20 @@ export interface RunRequest {
 /** A run between its claim and its settling. */
 export interface ActiveRun extends RunRequest {
   id: string;
-  runtime: Runtime;
+  /** The machine that it runs on. */
+  host: string;
   /** The owner's files as they were at the claim. */
   project: Project;
   /** Where the agent's findings and cursors are kept. */
-  place: Place;
+  stateKey: StateKey;
   startedAt: number;
   /** Aborts on an interruption, and at the run's timeout. */
   signal: AbortSignal;
-  notebook: Notebook;
+  results: RunResults;
+  now(): number;
   emit(body: EventBody): void;
   /** A transaction that waits out a store outage. `work` must be safe to repeat. */
   persist<Result>(work: (tables: Tables) => Promise<Result>): Promise<Result>;
-}
-
-/** As stored. The lock lets another process tell whether the run is still alive. */
-export interface StoredDetails extends RunDetails {
-  lock?: Place;
-  /** Stored before each is made, so that the owner hears of them even after a crash. */
-  actions?: string[];
-}
-
-export const NO_DETAILS: RunDetails = {
-  model: null,
-  turns: 0,
-  late: false,
-  goal_hash: null,
-  prompt_hash: null,
-  allocation: null,
-  verification_before: null,
-  verification_after: null,
-  findings: [],
-  looked_at: [],
-  failed_looks: [],
-  approves: null,
-  report_path: null,
-};
-
-/** Inside a transaction. */
-export async function updateDetails(
-  tables: Tables,
-  runId: string,
-  changes: Partial<StoredDetails>,
-): Promise<void> {
-  const details = (await tables.runs.get(runId))?.details as StoredDetails;
-
-  await tables.runs.update(runId, { details: { ...details, ...changes } });
 }
 
 /** A run that another process has taken for dead must neither spend nor act again. */

@@ -1,17 +1,19 @@
 import { randomUUID } from "node:crypto";
 import type { NewRun, Tables } from "@watch/store";
-import { dayOf, timestampOf } from "../calendar.js";
-import { MINUTE_MS } from "../clock.js";
-import type { Runtime } from "../runtime.js";
+import { WatchError } from "../contracts/watch-error.js";
+import type { MessageContext } from "../messages/context.js";
+import type { StoreContext } from "../state/context.js";
 import { Lease } from "../state/lease.js";
 import { persist } from "../state/persist.js";
-import { type Place, placeOf } from "../state/shelf.js";
-import { digestOf } from "../text.js";
-import { WatchError } from "../watch-error.js";
-import { type ActiveRun, NO_DETAILS, type RunRequest, type StoredDetails } from "./active-run.js";
-import { Notebook } from "./notebook.js";
+import { NO_DETAILS, type StoredDetails } from "../state/run-record.js";
+import { agentKeyOf, type StateKey } from "../state/state-table.js";
+import { dayOf, timestampOf } from "../util/calendar.js";
+import { MINUTE_MS } from "../util/clock.js";
+import { digestOf } from "../util/text.js";
+import type { ActiveRun, RunRequest } from "./active-run.js";
 import { createRecorder } from "./recorder.js";
 import { recoverRuns } from "./recover.js";
+import { RunResults } from "./results.js";
 
 /** Nobody waits at a terminal for a scheduled run, so it outwaits any outage of the store. */
 const MANUAL_PATIENCE_MS = MINUTE_MS;
@@ -22,7 +24,7 @@ export class AgentBusyError extends WatchError {
   }
 }
 
-export function runLockOf({ host, name }: Place): Place {
+export function runLockOf({ host, name }: StateKey): StateKey {
   return { host, name: `run:${name}` };
 }
 
@@ -33,10 +35,10 @@ function newRunId(agent: string, at: number, timezone: string): string {
   return `${agent}_${timestampOf(at, timezone)}.${milliseconds}${randomUUID().slice(0, 3)}`;
 }
 
-function newRun(runtime: Runtime, request: RunRequest, lock: Place): NewRun {
+function newRun(context: StoreContext, request: RunRequest, lock: StateKey): NewRun {
   const { agent } = request;
-  const { timezone } = runtime.project().settings;
-  const startedAt = runtime.clock.now();
+  const { timezone } = context.project().settings;
+  const startedAt = context.clock.now();
 
   const details: StoredDetails = {
     ...NO_DETAILS,
@@ -51,8 +53,8 @@ function newRun(runtime: Runtime, request: RunRequest, lock: Place): NewRun {
     id: newRunId(agent.name, startedAt, timezone),
     agent: agent.name,
     goal: agent.goal?.name ?? null,
-    host: runtime.host,
-    trigger: request.trigger,
+    host: context.host,
+    trigger: request.kind.trigger,
     status: "running",
     verdict: null,
     result: "",
@@ -76,20 +78,23 @@ async function insertRun(tables: Tables, draft: () => NewRun): Promise<NewRun> {
 
 /** Locks the agent, records the run as started, and holds the lock for as long as `work` takes. */
 export async function withClaim<Result>(
-  runtime: Runtime,
+  context: MessageContext,
   request: RunRequest,
   work: (run: ActiveRun) => Promise<Result>,
 ): Promise<Result> {
-  const { agent, adHoc, trigger } = request;
-  const place = placeOf(agent, runtime.host);
-  const lock = runLockOf(adHoc ? { ...place, name: `${adHoc}:${randomUUID()}` } : place);
-  const lease = new Lease(runtime.store, lock);
+  const { agent, kind } = request;
+  const { trigger } = kind;
+  const stateKey = agentKeyOf(agent, context.host);
+  const lock = runLockOf(
+    kind.isOneOff ? { ...stateKey, name: `${agent.name}:${randomUUID()}` } : stateKey,
+  );
+  const lease = new Lease(context.store, lock);
 
-  await recoverRuns(runtime);
+  await recoverRuns(context);
 
   try {
-    const record = await runtime.store.transaction(async (tables) => {
-      const run = await insertRun(tables, () => newRun(runtime, request, lock));
+    const record = await context.store.transaction(async (tables) => {
+      const run = await insertRun(tables, () => newRun(context, request, lock));
       const rival = await lease.take(tables, run.id);
 
       if (rival) {
@@ -101,16 +106,16 @@ export async function withClaim<Result>(
       return run;
     });
 
-    const recorder = createRecorder(runtime, record);
-    const patienceMs = trigger === "schedule" ? Number.POSITIVE_INFINITY : MANUAL_PATIENCE_MS;
-    const stops = [runtime.closed, lease.lost, request.signal ?? runtime.closed];
+    const recorder = createRecorder(context, record);
+    const patienceMs = kind.isUnattended ? Number.POSITIVE_INFINITY : MANUAL_PATIENCE_MS;
+    const stops = [context.closed, lease.lost, request.signal ?? context.closed];
     const timeout = new AbortController();
     const timer = setTimeout(() => timeout.abort(new RunTimeout()), agent.timeoutMs).unref();
 
     recorder.emit({ type: "run_started", trigger, late: request.late ?? false });
 
     // A channel that is half set up would otherwise fail in silence.
-    for (const text of trigger === "manual" ? runtime.project().warnings : []) {
+    for (const text of trigger === "manual" ? context.project().warnings : []) {
       recorder.emit({ type: "notice", text });
     }
 
@@ -118,14 +123,15 @@ export async function withClaim<Result>(
       return await work({
         ...request,
         id: record.id,
-        runtime,
-        project: runtime.project(),
-        place,
+        host: context.host,
+        project: context.project(),
+        stateKey,
         startedAt: record.startedAt,
         signal: AbortSignal.any([...stops, timeout.signal]),
-        notebook: new Notebook(),
+        results: new RunResults(),
+        now: () => context.clock.now(),
         emit: recorder.emit,
-        persist: (change) => persist(runtime, patienceMs, change),
+        persist: (change) => persist(context, patienceMs, change),
       });
     } finally {
       clearTimeout(timer);

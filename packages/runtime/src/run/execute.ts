@@ -1,45 +1,46 @@
 import type { RunRecord } from "@watch/store";
-import { syncMemory } from "../memory/memory.js";
+import { messageOf } from "../contracts/watch-error.js";
 import { formatDuration } from "../project/duration.js";
-import type { Runtime } from "../runtime.js";
-import { writeReportFile } from "../settle/report-file.js";
-import { settle } from "../settle/settle.js";
-import type { RunStatus, Verdict } from "../views/run.js";
-import { costOf } from "../views/to-run.js";
-import { messageOf } from "../watch-error.js";
+import { syncMemory } from "../records/memory/memory.js";
+import type { StoreContext } from "../state/context.js";
+import { outcomeOf } from "../state/run-record.js";
+import { costOf } from "../util/money.js";
 import type { ActiveRun, RunRequest } from "./active-run.js";
 import { RunTimeout, withClaim } from "./claim.js";
-import type { Course } from "./course.js";
 import { notify } from "./notify.js";
-import { investigate } from "./stages.js";
+import type { Runtime } from "./runtime.js";
+import { writeReportFile } from "./settle/report-file.js";
+import { settle } from "./settle/settle.js";
+import { investigate } from "./stages/investigate.js";
 
-/** What a run does between its claim and its settling. It may throw: the course so far is kept. */
-export type Stages = (run: ActiveRun, course: Course) => Promise<void>;
+/** What a run does between its claim and its settling. It may throw: its results so far are kept. */
+export type Stages = (run: ActiveRun) => Promise<void>;
 
-async function follow(run: ActiveRun, stages: Stages): Promise<Course> {
-  const { signal, agent, project } = run;
-  const course: Course = {};
+async function runStages(run: ActiveRun, stages: Stages): Promise<void> {
+  const { signal, agent, project, results } = run;
 
   try {
-    await stages(run, course);
+    await stages(run);
   } catch (error) {
     if (signal.reason instanceof RunTimeout) {
-      course.failure = `The run timed out after ${formatDuration(agent.timeoutMs)}.`;
+      results.failure = `The run timed out after ${formatDuration(agent.timeoutMs)}.`;
     } else if (signal.aborted) {
-      course.interrupted = true;
+      results.interrupted = true;
     } else {
-      course.failure = project.mask.apply(messageOf(error));
+      results.failure = project.mask.apply(messageOf(error));
     }
   }
-
-  return course;
 }
 
 /** Files are copies of what the store holds, so failing to write one loses nothing. */
-async function writeCopies(run: ActiveRun, record: RunRecord): Promise<void> {
+async function writeCopies(
+  context: StoreContext,
+  run: ActiveRun,
+  record: RunRecord,
+): Promise<void> {
   try {
-    if (run.notebook.memory !== undefined) {
-      await syncMemory(run.runtime, run.agent.name);
+    if (run.results.memory !== undefined) {
+      await syncMemory(context, run.agent.name);
     }
 
     writeReportFile(run.project, record);
@@ -52,17 +53,18 @@ async function writeCopies(run: ActiveRun, record: RunRecord): Promise<void> {
 export async function executeRun(
   runtime: Runtime,
   request: RunRequest,
-  stages: Stages = investigate,
+  stages: Stages = (run) => investigate(runtime, run),
 ): Promise<string> {
   const record = await withClaim(runtime, request, async (run) => {
-    const settled = await settle(run, await follow(run, stages));
+    await runStages(run, stages);
 
-    await writeCopies(run, settled);
+    const settled = await settle(runtime, run);
+
+    await writeCopies(runtime, run, settled);
 
     run.emit({
       type: "run_finished",
-      status: settled.status as RunStatus,
-      verdict: settled.verdict as Verdict | null,
+      ...outcomeOf(settled),
       error: settled.error,
       cost_usd: costOf(settled),
       duration_ms: settled.durationMs,

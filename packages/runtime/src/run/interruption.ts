@@ -1,11 +1,11 @@
 import type { RunRecord } from "@watch/store";
-import type { Notices } from "../alerts/notices.js";
-import { describeProgress, loadPlan } from "../plans/plan.js";
-import type { StoredDetails } from "./active-run.js";
+import type { Notices } from "../records/alerts/notices.js";
+import { describeProgress, loadPlan } from "../records/plans/plan.js";
+import { detailsOf } from "../state/run-record.js";
 
 /** Tells the owner what a run that was cut off may have changed, and gives that for its record. */
 export async function reportInterruption(notices: Notices, run: RunRecord): Promise<string> {
-  const { approves, actions = [] } = run.details as StoredDetails;
+  const { approves, actions = [] } = detailsOf(run);
   const plan = approves ? await loadPlan(notices.tables, approves) : undefined;
 
   if (plan) {

@@ -1,9 +1,9 @@
 import type { RunRecord } from "@watch/store";
-import { SECOND_MS } from "../clock.js";
+import type { MessageContext } from "../messages/context.js";
 import type { Agent } from "../project/agent.js";
-import type { Runtime } from "../runtime.js";
-import { runShell } from "../shell.js";
-import { paragraphs, shorten } from "../text.js";
+import { SECOND_MS } from "../util/clock.js";
+import { paragraphs, shorten } from "../util/text.js";
+import { runShell } from "./shell.js";
 
 const OCCASIONS = new Set(["pending", "error", "incomplete", "harmful"]);
 const TIMEOUT_MS = 30 * SECOND_MS;
@@ -11,7 +11,7 @@ const MAX_RESULT_CHARS = 8000;
 
 /** Runs the agent's `notify` command if the occasion calls for it. Text goes in by environment only. */
 export async function notify(
-  runtime: Runtime,
+  context: MessageContext,
   agent: Agent,
   run: RunRecord,
   occasion: string,
@@ -22,10 +22,10 @@ export async function notify(
 
   const result = shorten(paragraphs(run.error, run.result), MAX_RESULT_CHARS);
 
-  const { exitCode, output } = await runShell(runtime.project(), agent, {
+  const { exitCode, output } = await runShell(context.project(), agent, {
     command: agent.notify,
     timeoutMs: TIMEOUT_MS,
-    signal: runtime.closed,
+    signal: context.closed,
     env: {
       WATCHD_AGENT: run.agent,
       WATCHD_RUN_ID: run.id,
@@ -37,6 +37,6 @@ export async function notify(
   if (exitCode !== 0) {
     const ending = exitCode === null ? "did not finish" : `exited with ${exitCode}`;
 
-    runtime.emit({ type: "notice", text: `The notify command ${ending}. ${output}`.trim() }, run);
+    context.emit({ type: "notice", text: `The notify command ${ending}. ${output}`.trim() }, run);
   }
 }

@@ -1,6 +1,6 @@
 import type { Tables } from "@watch/store";
-import type { EventBody } from "../events.js";
-import type { Runtime } from "../runtime.js";
+import type { EventBody } from "../contracts/events.js";
+import type { MessageContext } from "../messages/context.js";
 
 const FLUSH_DELAY_MS = 500;
 
@@ -16,7 +16,10 @@ export interface Recorder {
 }
 
 /** Emits a run's events, and stores them in batches as its timeline. */
-export function createRecorder(runtime: Runtime, run: { id: string; agent: string }): Recorder {
+export function createRecorder(
+  context: MessageContext,
+  run: { id: string; agent: string },
+): Recorder {
   let unsaved: Unsaved[] = [];
   let sequence = 0;
   let calls = 0;
@@ -29,7 +32,7 @@ export function createRecorder(runtime: Runtime, run: { id: string; agent: strin
     timer = undefined;
 
     try {
-      await runtime.store.events.append(batch);
+      await context.store.events.append(batch);
       unsaved = unsaved.filter((event) => event.sequence > (batch.at(-1)?.sequence ?? 0));
     } catch {
       // The run itself reports a store that stays out of reach.
@@ -37,14 +40,14 @@ export function createRecorder(runtime: Runtime, run: { id: string; agent: strin
   }
 
   function emit(body: EventBody): void {
-    const event = runtime.emit(body, run);
+    const event = context.emit(body, run);
     const isCall = body.type === "call" || body.type === "output";
 
     calls += Number(isCall);
 
     if (!isCall || calls <= MAX_STORED_CALLS) {
       sequence += 1;
-      unsaved = [...unsaved, { runId: run.id, sequence, at: runtime.clock.now(), body: event }];
+      unsaved = [...unsaved, { runId: run.id, sequence, at: context.clock.now(), body: event }];
       timer ??= setTimeout(flush, FLUSH_DELAY_MS).unref();
     }
   }

@@ -1,17 +1,17 @@
 import type { RunRecord, Tables } from "@watch/store";
-import { agentCondition } from "../alerts/kinds.js";
-import { announce, type Notices } from "../alerts/notices.js";
-import { DAY_MS } from "../clock.js";
-import type { Runtime } from "../runtime.js";
-import { extendStreak, tracks } from "../state/agent-state.js";
+import type { MessageContext } from "../messages/context.js";
+import { agentCondition } from "../records/alerts/kinds.js";
+import { announce, type Notices } from "../records/alerts/notices.js";
+import { extendStreak, runStats } from "../state/agent-state.js";
 import { liveHolder, revokeLease } from "../state/lease.js";
-import type { StoredDetails } from "./active-run.js";
+import { detailsOf } from "../state/run-record.js";
+import { DAY_MS } from "../util/clock.js";
 import { reportInterruption } from "./interruption.js";
 
 const PROCESS_ENDED = "Its process ended before the run did.";
 
 async function isOrphaned(tables: Tables, run: RunRecord): Promise<boolean> {
-  const { lock } = run.details as StoredDetails;
+  const { lock } = detailsOf(run);
   const holder = lock && (await liveHolder(tables, lock));
 
   return holder?.purpose !== run.id;
@@ -32,14 +32,14 @@ async function findOrphans(tables: Tables): Promise<RunRecord[]> {
 /** An agent that brings its process down must neither start again and again, nor die unheard. */
 async function countFailure(notices: Notices, run: RunRecord, host: string): Promise<void> {
   const { tables } = notices;
-  const place = { host, name: run.agent };
-  const track = (await tracks.get(tables, place)) ?? { quietSince: run.startedAt };
-  const runFailures = extendStreak(track.runFailures, run);
+  const stateKey = { host, name: run.agent };
+  const stats = (await runStats.get(tables, stateKey)) ?? { quietSince: run.startedAt };
+  const runFailures = extendStreak(stats.runFailures, run);
 
-  await tracks.put(tables, place, { ...track, runFailures });
+  await runStats.put(tables, stateKey, { ...stats, runFailures });
 
   if (run.trigger === "schedule" && runFailures.count > 1) {
-    await notices.raise(agentCondition("stopped", place), {
+    await notices.raise(agentCondition("stopped", stateKey), {
       text: `${run.agent} did not finish, ${runFailures.count} times in a row. ${PROCESS_ENDED}`,
       causes: ["crash"],
       remindMs: DAY_MS,
@@ -49,7 +49,7 @@ async function countFailure(notices: Notices, run: RunRecord, host: string): Pro
 
 async function markInterrupted(notices: Notices, run: RunRecord): Promise<void> {
   const { tables } = notices;
-  const { lock } = run.details as StoredDetails;
+  const { lock } = detailsOf(run);
   const lastEventAt = (await tables.events.list(run.id)).at(-1)?.at ?? run.startedAt;
 
   await tables.runs.update(run.id, {
@@ -66,12 +66,12 @@ async function markInterrupted(notices: Notices, run: RunRecord): Promise<void> 
 }
 
 /** Marks as interrupted every run whose process is gone. What it spent stays booked. */
-export async function recoverRuns(runtime: Runtime): Promise<void> {
-  if ((await findOrphans(runtime.store)).length === 0) {
+export async function recoverRuns(context: MessageContext): Promise<void> {
+  if ((await findOrphans(context.store)).length === 0) {
     return;
   }
 
-  await announce(runtime, async (notices) => {
+  await announce(context, async (notices) => {
     for (const run of await findOrphans(notices.tables)) {
       await markInterrupted(notices, run);
     }

@@ -1,37 +1,44 @@
 import type { RunRecord } from "@watch/store";
-import { defineShelf } from "./shelf.js";
+import { z } from "zod";
+import { defineState } from "./state-table.js";
 
 /** What a look has consumed. It is saved together with the findings that came of it. */
-export interface Bookmark {
-  logCursor?: string;
-  probeState?: unknown;
-}
+const checkpointSchema = z.object({
+  logCursor: z.string().optional(),
+  probeState: z.unknown().optional(),
+});
 
-export const bookmarks = defineShelf<Bookmark>("bookmark");
+export type Checkpoint = z.infer<typeof checkpointSchema>;
 
-export interface Streak {
-  count: number;
+export const checkpoints = defineState("bookmark", checkpointSchema);
+
+const streakSchema = z.object({
+  count: z.number(),
   /** When the last of these runs started. */
-  lastAt: number;
+  lastAt: z.number(),
   /** The agent's hash then. Editing the agent gives it a fresh start. */
-  revision: string | null;
-}
+  revision: z.string().nullable(),
+});
+
+export type Streak = z.infer<typeof streakSchema>;
 
 /** How an agent's recent runs went, as far as that decides its next one. */
-export interface Track {
+const runStatsSchema = z.object({
   /** When the model last finished looking, or else the agent's first run. */
-  quietSince: number;
+  quietSince: z.number(),
   /** Failures in a row that hold back the whole run. */
-  runFailures?: Streak;
+  runFailures: streakSchema.optional(),
   /** Failures in a row that hold back only the model, while the probe carries on. */
-  thinkFailures?: Streak & { wasCostly: boolean };
+  thinkFailures: streakSchema.extend({ wasCostly: z.boolean() }).optional(),
   /** The recent share of scheduled runs in which the probe or the verifier called for the model. */
-  wakeRate?: number;
+  wakeRate: z.number().optional(),
   /** Its verifier passed when it last ran, so the next run will probably cost nothing. */
-  isSatisfied?: boolean;
-}
+  isSatisfied: z.boolean().optional(),
+});
 
-export const tracks = defineShelf<Track>("track");
+export type RunStats = z.infer<typeof runStatsSchema>;
+
+export const runStats = defineState("track", runStatsSchema);
 
 export function extendStreak(
   streak: Streak | undefined,
@@ -43,4 +50,4 @@ export function extendStreak(
 }
 
 /** What the channels said of an agent's last report, for its next prompt. */
-export const deliveryNotes = defineShelf<string[]>("delivery_notes");
+export const deliveryNotes = defineState("delivery_notes", z.array(z.string()));

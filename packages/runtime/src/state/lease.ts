@@ -1,8 +1,9 @@
 import { randomUUID } from "node:crypto";
 import type { Store, Tables } from "@watch/store";
-import { MINUTE_MS, SECOND_MS } from "../clock.js";
-import { lookUpProcess, type ProcessIdentity, thisProcess } from "./process-identity.js";
-import { defineShelf, type Place } from "./shelf.js";
+import { z } from "zod";
+import { MINUTE_MS, SECOND_MS } from "../util/clock.js";
+import { lookUpProcess, processIdentitySchema, thisProcess } from "./process-identity.js";
+import { defineState, type StateKey } from "./state-table.js";
 
 // A lease is a lock that outlives neither its process nor, for long, a silent one.
 // It is about real processes, so it keeps real time whatever clock the watch is given.
@@ -12,15 +13,17 @@ const TERM_MS = 40 * SECOND_MS;
 /** A process that we can see is alive may only have been suspended with its machine. */
 const GRACE_FOR_THE_LIVING_MS = 30 * MINUTE_MS;
 
-export interface Holder {
-  token: string;
-  process: ProcessIdentity;
-  expiresAt: number;
+const holderSchema = z.object({
+  token: z.string(),
+  process: processIdentitySchema,
+  expiresAt: z.number(),
   /** What it is held for: a run's id, say. */
-  purpose: string;
-}
+  purpose: z.string(),
+});
 
-const holders = defineShelf<Holder>("lease");
+export type Holder = z.infer<typeof holderSchema>;
+
+const holders = defineState("lease", holderSchema);
 
 /** So that a lease which this process failed to give back does not block this process. */
 const ownTokens = new Set<string>();
@@ -45,8 +48,8 @@ function isLive(holder: Holder): boolean {
   }
 }
 
-export async function liveHolder(tables: Tables, place: Place): Promise<Holder | undefined> {
-  const holder = await holders.get(tables, place);
+export async function liveHolder(tables: Tables, stateKey: StateKey): Promise<Holder | undefined> {
+  const holder = await holders.get(tables, stateKey);
 
   return holder && isLive(holder) ? holder : undefined;
 }
@@ -56,7 +59,7 @@ export async function liveHolders(tables: Tables): Promise<Holder[]> {
 }
 
 /** The places of that name, under any host's name, that a process on this machine holds. */
-export async function placesHeldHere(tables: Tables, name: string): Promise<Place[]> {
+export async function leasesHeldHere(tables: Tables, name: string): Promise<StateKey[]> {
   return (await holders.list(tables))
     .filter((lease) => lease.name === name && isLive(lease.value))
     .filter(({ value }) => lookUpProcess(value.process) !== "unknown")
@@ -64,9 +67,13 @@ export async function placesHeldHere(tables: Tables, name: string): Promise<Plac
 }
 
 /** Removes the lease of a holder that is gone, so that it cannot come back and renew it. */
-export async function revokeLease(tables: Tables, place: Place, purpose: string): Promise<void> {
-  if ((await holders.get(tables, place))?.purpose === purpose) {
-    await holders.delete(tables, place);
+export async function revokeLease(
+  tables: Tables,
+  stateKey: StateKey,
+  purpose: string,
+): Promise<void> {
+  if ((await holders.get(tables, stateKey))?.purpose === purpose) {
+    await holders.delete(tables, stateKey);
   }
 }
 
@@ -78,7 +85,7 @@ export class Lease {
 
   constructor(
     private readonly store: Store,
-    private readonly place: Place,
+    private readonly stateKey: StateKey,
   ) {}
 
   /** Aborts when the lease is found to have gone to someone else. */
@@ -88,14 +95,14 @@ export class Lease {
 
   /** Inside a transaction. Gives the live holder if there is one, else takes the lease. */
   async take(tables: Tables, purpose: string): Promise<Holder | undefined> {
-    const rival = await liveHolder(tables, this.place);
+    const rival = await liveHolder(tables, this.stateKey);
 
     if (rival) {
       return rival;
     }
 
     ownTokens.add(this.token);
-    await holders.put(tables, this.place, {
+    await holders.put(tables, this.stateKey, {
       token: this.token,
       process: thisProcess(),
       expiresAt: Date.now() + TERM_MS,
@@ -111,20 +118,20 @@ export class Lease {
     clearInterval(this.#renewal);
 
     if (ownTokens.has(this.token)) {
-      await this.#whileHeld((tables) => holders.delete(tables, this.place));
+      await this.#whileHeld((tables) => holders.delete(tables, this.stateKey));
       ownTokens.delete(this.token);
     }
   }
 
   #renew(): Promise<void> {
     return this.#whileHeld((tables, holder) =>
-      holders.put(tables, this.place, { ...holder, expiresAt: Date.now() + TERM_MS }),
+      holders.put(tables, this.stateKey, { ...holder, expiresAt: Date.now() + TERM_MS }),
     );
   }
 
   async #whileHeld(change: (tables: Tables, holder: Holder) => Promise<void>): Promise<void> {
     const attempt = this.store.transaction(async (tables) => {
-      const holder = await holders.get(tables, this.place);
+      const holder = await holders.get(tables, this.stateKey);
 
       if (holder?.token === this.token) {
         await change(tables, holder);

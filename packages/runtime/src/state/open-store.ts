@@ -2,8 +2,8 @@ import { chmodSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { openStore, type Store } from "@watch/store";
+import { WatchError } from "../contracts/watch-error.js";
 import type { Project } from "../project/project.js";
-import { WatchError } from "../watch-error.js";
 
 /** A SQLite store serves one machine, whose history must survive a change of its name. */
 export const SQLITE_HOST = "local";

@@ -1,6 +1,6 @@
 import { StoreError, type Tables } from "@watch/store";
-import { SECOND_MS, sleep } from "../clock.js";
-import type { Runtime } from "../runtime.js";
+import { SECOND_MS, sleep } from "../util/clock.js";
+import type { StoreContext } from "./context.js";
 
 const FIRST_WAIT_MS = 100;
 const LONGEST_WAIT_MS = 2 * SECOND_MS;
@@ -14,7 +14,7 @@ export function isStoreOutage(error: unknown): error is StoreError {
  * A commit whose answer was lost is tried again, so `work` must be safe to repeat.
  */
 export async function persist<Result>(
-  runtime: Runtime,
+  context: StoreContext,
   patienceMs: number,
   work: (tables: Tables) => Promise<Result>,
 ): Promise<Result> {
@@ -22,13 +22,13 @@ export async function persist<Result>(
 
   for (let waitMs = FIRST_WAIT_MS; ; waitMs = Math.min(2 * waitMs, LONGEST_WAIT_MS)) {
     try {
-      return await runtime.store.transaction(work);
+      return await context.store.transaction(work);
     } catch (error) {
-      if (!isStoreOutage(error) || runtime.closed.aborted || Date.now() > giveUpAt) {
+      if (!isStoreOutage(error) || context.closed.aborted || Date.now() > giveUpAt) {
         throw error;
       }
     }
 
-    await sleep(waitMs, runtime.closed);
+    await sleep(waitMs, context.closed);
   }
 }

@@ -1,14 +1,17 @@
 import { spawnSync } from "node:child_process";
 import { readFileSync, readlinkSync } from "node:fs";
 import { hostname } from "node:os";
+import { z } from "zod";
 
 /** Names one process for good: a pid alone is reused. */
-export interface ProcessIdentity {
+export const processIdentitySchema = z.object({
   /** Equal for processes that see the same pids. */
-  pidSpace: string;
-  pid: number;
-  startedAt: string | undefined;
-}
+  pidSpace: z.string(),
+  pid: z.number(),
+  startedAt: z.string().optional(),
+});
+
+export type ProcessIdentity = z.infer<typeof processIdentitySchema>;
 
 const IS_LINUX = process.platform === "linux";
 

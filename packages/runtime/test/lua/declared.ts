@@ -1,10 +1,10 @@
 import type { Capability } from "@watch/capabilities";
 import { scratchDir } from "@watch/testing/scratch";
 import { onTestFinished } from "vitest";
-import { withUnrecordedRun } from "../../src/mcp/unrecorded-run.js";
-import { openRuntime } from "../../src/open-runtime.js";
+import { withUnrecordedRun } from "../../src/commands/mcp/unrecorded-run.js";
 import type { Agent } from "../../src/project/agent.js";
 import { adHocAgent } from "../../src/project/find-agent.js";
+import { openRuntime } from "../../src/run/open-runtime.js";
 
 /** Enough for every optional function to exist, and the same on every machine. */
 const SETTINGS = {

@@ -3,8 +3,8 @@ import { fileURLToPath } from "node:url";
 import { type Capability, signatureOf } from "@watch/capabilities";
 import { expect, test } from "vitest";
 import { z } from "zod";
-import { createHelpers } from "../../src/lua/helpers.js";
 import { FUNCTION_NAMES } from "../../src/project/function-names.js";
+import { createHelpers } from "../../src/run/toolbox/helpers.js";
 import { functionsOf } from "./declared.js";
 
 const PAGE = fileURLToPath(new URL("../../../../docs/lua-api.md", import.meta.url));

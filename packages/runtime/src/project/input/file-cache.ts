@@ -1,7 +1,7 @@
 import { readFileSync, type Stats, statSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
-import { messageOf } from "../../watch-error.js";
+import { messageOf } from "../../contracts/watch-error.js";
 
 export const MAX_FILE_BYTES = 256 * 1024;
 

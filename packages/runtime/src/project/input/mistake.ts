@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import { WatchError } from "../../watch-error.js";
+import { WatchError } from "../../contracts/watch-error.js";
 
 const MAX_MISTAKES_SHOWN = 5;
 

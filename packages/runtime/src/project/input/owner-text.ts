@@ -1,4 +1,4 @@
-import { oneLine } from "../../text.js";
+import { oneLine } from "../../util/text.js";
 import type { FileContent } from "./file-cache.js";
 import { mistakeAt } from "./mistake.js";
 

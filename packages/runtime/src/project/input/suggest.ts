@@ -1,5 +1,5 @@
 import { distance } from "fastest-levenshtein";
-import { shorten } from "../../text.js";
+import { shorten } from "../../util/text.js";
 
 const MAX_QUOTED_CHARS = 60;
 const MAX_TYPOS = 2;

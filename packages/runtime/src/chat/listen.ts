@@ -1,0 +1,94 @@
+import type { Reporter } from "@watch/reporters";
+import { tryChore } from "../messages/try-chore.js";
+import { listeningCondition } from "../records/alerts/kinds.js";
+import { announce } from "../records/alerts/notices.js";
+import type { Runtime } from "../run/runtime.js";
+import { Lease, liveHolder } from "../state/lease.js";
+import { sharedKey } from "../state/state-table.js";
+import { answerPress } from "./press.js";
+import { describeStatus } from "./status-text.js";
+
+const HELP =
+  "I know one command: /status. Everything else is done with the buttons under a message.";
+
+/** Listens on each channel that talks back. Of all schedulers on a store, only one does. */
+export class Listeners {
+  readonly #listening = new Map<Reporter, AbortController>();
+  readonly #work = new Set<Promise<unknown>>();
+
+  constructor(private readonly runtime: Runtime) {}
+
+  /** Follows changed settings, and takes over from a scheduler that has gone. */
+  async keepUp(): Promise<void> {
+    const { store } = this.runtime;
+    const reporters = this.runtime.reporters();
+
+    for (const [reporter, stop] of this.#listening) {
+      if (!reporters.includes(reporter)) {
+        stop.abort();
+      }
+    }
+
+    for (const reporter of reporters.filter(({ listen }) => listen)) {
+      const stateKey = sharedKey(`listen:${reporter.name}`);
+
+      if (!this.#listening.has(reporter) && !(await liveHolder(store, stateKey))) {
+        const stop = new AbortController();
+
+        this.#listening.set(reporter, stop);
+        this.#keep(this.#listen(reporter, new Lease(store, stateKey), stop.signal));
+      }
+    }
+  }
+
+  async close(): Promise<void> {
+    for (const stop of this.#listening.values()) {
+      stop.abort();
+    }
+
+    while (this.#work.size > 0) {
+      await Promise.all(this.#work);
+    }
+  }
+
+  #keep(work: Promise<unknown>): void {
+    const kept = tryChore(this.runtime, () => work).finally(() => this.#work.delete(kept));
+
+    this.#work.add(kept);
+  }
+
+  async #listen(reporter: Reporter, lease: Lease, stop: AbortSignal): Promise<void> {
+    const { runtime } = this;
+
+    try {
+      if (await runtime.store.transaction((tables) => lease.take(tables, "listen"))) {
+        return;
+      }
+
+      await reporter.listen?.({
+        signal: AbortSignal.any([stop, lease.lost]),
+        onPress: ({ data, by }) =>
+          answerPress(data, { runtime, by, keep: (work) => this.#keep(work) }),
+        onCommand: async ({ name }) => (name === "status" ? describeStatus(runtime) : HELP),
+        onTrouble: (explanation) => this.#keep(this.#report(reporter, explanation)),
+      });
+    } finally {
+      await lease.release();
+      this.#listening.delete(reporter);
+    }
+  }
+
+  #report({ name }: Reporter, explanation: string | undefined): Promise<void> {
+    const condition = listeningCondition(name);
+
+    if (explanation) {
+      this.runtime.emit({ type: "notice", text: explanation });
+    }
+
+    return announce(this.runtime, (notices) =>
+      explanation
+        ? notices.raise(condition, { text: explanation })
+        : notices.end(condition, `Buttons and commands work again on ${name}.`),
+    );
+  }
+}

@@ -1,0 +1,53 @@
+import type { Status } from "../contracts/overview.js";
+import type { MessageContext } from "../messages/context.js";
+import type { ModelContext } from "../project/models.js";
+import { listFindings } from "../queries/findings.js";
+import { readStatus } from "../queries/status.js";
+import { bulletList, inlineText } from "../util/markdown.js";
+import { formatUsd } from "../util/money.js";
+import { paragraphs, plural } from "../util/text.js";
+
+const MAX_LISTED = 15;
+
+function section(heading: string, lines: readonly string[]): string | undefined {
+  const shown = lines.slice(0, MAX_LISTED).map(inlineText);
+
+  if (lines.length > shown.length) {
+    shown.push(`and ${lines.length - shown.length} more`);
+  }
+
+  return shown.length > 0 ? paragraphs(`**${heading}**`, bulletList(shown)) : undefined;
+}
+
+function describeSpend({ spent_today_usd, daily_budget_usd, has_unknown_cost }: Status): string {
+  const budget = daily_budget_usd === null ? "" : ` of ${formatUsd(daily_budget_usd)}`;
+  const unknown = has_unknown_cost ? ", and calls of unknown cost" : "";
+
+  return `Spent today: ${formatUsd(spent_today_usd)}${budget}${unknown}.`;
+}
+
+/** The state of things as markdown, short enough for a phone. */
+export async function describeStatus(context: MessageContext & ModelContext): Promise<string> {
+  const status = await readStatus(context, 0);
+  const open = (await listFindings(context.store)).filter(({ state }) => state === "open");
+  const paused = status.agents.filter((agent) => agent.paused).length;
+
+  const waiting = [
+    status.pending_plans > 0 && `${plural(status.pending_plans, "plan")} to approve`,
+    status.unrated_runs > 0 && `${plural(status.unrated_runs, "run")} to rate`,
+    paused > 0 && `${plural(paused, "agent")} paused`,
+  ].filter((line) => line !== false);
+
+  return paragraphs(
+    `Watching with ${plural(status.agents.length, "agent")}. ${describeSpend(status)}`,
+    section("Alerts", [
+      ...status.alerts.map(({ text }) => text),
+      ...status.problems.map(({ message }) => message),
+    ]),
+    section(
+      "Open findings",
+      open.map(({ agent, severity, title }) => `${agent} (${severity}): ${title}`),
+    ) ?? "No finding is open.",
+    section("Waiting for you", waiting),
+  );
+}

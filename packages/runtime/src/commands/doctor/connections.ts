@@ -1,0 +1,87 @@
+import { createCapabilities, parseArguments } from "@watch/capabilities";
+import type { Reporter } from "@watch/reporters";
+import { messageOf } from "../../contracts/watch-error.js";
+import { createReporters } from "../../messages/reporters.js";
+import { adHocAgent } from "../../project/find-agent.js";
+import type { Project } from "../../project/project.js";
+import { capabilityOptionsFor } from "../../run/toolbox/capabilities.js";
+import { failed, ok, type Result, warning } from "./check.js";
+
+const TEST_MESSAGE = {
+  title: "watchd doctor",
+  markdown: "This is a test. Reports will arrive here.",
+};
+
+async function problemsInSending(reporter: Reporter, signal: AbortSignal): Promise<string[]> {
+  const { recipients } = await reporter.send(TEST_MESSAGE, { signal });
+
+  return recipients.flatMap(({ recipient, failure }) =>
+    failure ? `${recipient}: ${failure.message}` : [],
+  );
+}
+
+async function checkChannel(
+  reporter: Reporter,
+  send: boolean,
+  signal: AbortSignal,
+): Promise<Result[]> {
+  const { name } = reporter;
+  const problems = send ? await problemsInSending(reporter, signal) : await reporter.check?.();
+
+  if (problems?.length) {
+    return problems.map((problem) =>
+      failed(`${name}: ${problem}`, `Its settings are under reporting.${name} in watchd.yaml.`),
+    );
+  }
+
+  if (send) {
+    return [ok(`${name} took a test message.`)];
+  }
+
+  return [ok(`${name} ${problems ? "passes its check" : "is set"}. Nothing was sent.`)];
+}
+
+export async function checkChannels(
+  { settings }: Project,
+  send: boolean,
+  signal: AbortSignal,
+): Promise<Result[]> {
+  const reporters = createReporters(settings.reporting);
+
+  if (reporters.length === 0) {
+    return [
+      warning(
+        "No channel is set, so reports reach only the terminal and the report files.",
+        "Add telegram, slack, ntfy or webhook under `reporting` in watchd.yaml.",
+      ),
+    ];
+  }
+
+  return (await Promise.all(reporters.map((one) => checkChannel(one, send, signal)))).flat();
+}
+
+/** Goes through `sql` itself, so that an account which agents would be refused is refused here. */
+export async function checkDatabases(project: Project, signal: AbortSignal): Promise<Result[]> {
+  const options = capabilityOptionsFor(project, adHocAgent(project, "lua", ""));
+  const sql = createCapabilities(options).find(({ name }) => name === "sql");
+
+  if (!sql) {
+    return [ok("No database is named.")];
+  }
+
+  const results = Object.keys(project.settings.databases).map(async (name) => {
+    try {
+      await sql.handler(parseArguments(sql, [name, "select 1"]), { signal, onLook() {} });
+
+      return ok(`${name} answers a query.`);
+    } catch (error) {
+      // The last words of `sql` are advice for a model.
+      return failed(
+        messageOf(error).replace(/ (Report it|Try one cheaper query)\.$/, ""),
+        `Check that the database is up, and that databases.${name} names a read-only account.`,
+      );
+    }
+  });
+
+  return Promise.all(results);
+}

@@ -1,0 +1,38 @@
+import { z } from "zod";
+import { deleteButtonsBefore } from "../messages/buttons.js";
+import { resolveOrphanedFindings } from "../records/findings/orphans.js";
+import { deleteReportFilesBefore } from "../run/settle/report-file.js";
+import type { StoreContext } from "../state/context.js";
+import { defineState } from "../state/state-table.js";
+import { DAY_MS } from "../util/clock.js";
+
+const lastPruning = defineState("pruning", z.object({ at: z.number() }));
+
+/** Once a day, drops transcripts and reports past `retention`. Runs, spend and ratings stay. */
+export async function pruneIfDue(context: StoreContext): Promise<void> {
+  const { store, host, clock } = context;
+  const project = context.project();
+  const stateKey = { host, name: "daily" };
+  const now = clock.now();
+  const cutoff = now - project.settings.retentionMs;
+
+  if (Math.abs(now - ((await lastPruning.get(store, stateKey))?.at ?? 0)) < DAY_MS) {
+    return;
+  }
+
+  await store.transaction(async (tables) => {
+    await tables.events.deleteBefore(cutoff);
+    await tables.runs.clearResultsBefore(cutoff, { exceptTrigger: "import" });
+    await tables.outbox.deleteBefore("sent", cutoff);
+    await tables.outbox.deleteBefore("refused", cutoff);
+    await tables.findings.deleteBefore("resolved", cutoff);
+    await deleteButtonsBefore(
+      tables,
+      now - Math.max(project.settings.retentionMs, project.settings.planTtlMs),
+    );
+    await resolveOrphanedFindings(context, tables);
+    await lastPruning.put(tables, stateKey, { at: now });
+  });
+
+  deleteReportFilesBefore(project, cutoff);
+}

@@ -1,0 +1,52 @@
+import { notePresence, type Role } from "../agenda/hosts.js";
+import { tryChore } from "../messages/try-chore.js";
+import { expirePlans } from "../records/plans/decide.js";
+import { ratePullRequests } from "../records/ratings/pull-requests.js";
+import { recoverRuns } from "../run/recover.js";
+import type { Runtime } from "../run/runtime.js";
+import { sendDigestIfDue } from "./digest.js";
+import { reviewRefusals } from "./fleet/jobs.js";
+import { watchHosts } from "./fleet/watch-hosts.js";
+import { reportProjectTroubles } from "./project-troubles.js";
+import { runQueuedPlans } from "./queued-plans.js";
+import { pruneIfDue } from "./retention.js";
+
+export type Chore = (runtime: Runtime) => Promise<unknown>;
+
+/** Brings the store up to date, so that what is due can be decided. */
+export async function tidy(runtime: Runtime, role: Role): Promise<void> {
+  await notePresence(runtime, role);
+  await recoverRuns(runtime);
+  await expirePlans(runtime);
+  await reportProjectTroubles(runtime);
+  await reviewRefusals(runtime);
+  await watchHosts(runtime);
+}
+
+/** These may wait on the outside world, so no tick waits for them. */
+export const SLOW_CHORES: readonly Chore[] = [
+  runQueuedPlans,
+  ratePullRequests,
+  sendDigestIfDue,
+  pruneIfDue,
+];
+
+/** Runs chores in the background, never two of the same at once. */
+export class Background {
+  readonly #running = new Map<Chore, Promise<void>>();
+
+  constructor(private readonly runtime: Runtime) {}
+
+  start(chore: Chore): void {
+    if (!this.#running.has(chore)) {
+      this.#running.set(
+        chore,
+        tryChore(this.runtime, chore).finally(() => this.#running.delete(chore)),
+      );
+    }
+  }
+
+  async idle(): Promise<void> {
+    await Promise.all(this.#running.values());
+  }
+}

@@ -1,0 +1,91 @@
+import { type Assignment, type BuiltInCall, think } from "@watch/engine";
+import type { MessageContext } from "../../messages/context.js";
+import { childEnv } from "../../project/child-env.js";
+import { advanceFindings } from "../../records/findings/lifecycle.js";
+import { deliveryNotes } from "../../state/agent-state.js";
+import { sharedKey } from "../../state/state-table.js";
+import { toNanoUsd } from "../../util/money.js";
+import type { ActiveRun } from "../active-run.js";
+import { observationOf } from "../conclusions.js";
+import { buildSystemPrompt } from "../prompt/system-prompt.js";
+import { APPROVAL_TEXT, buildTaskPrompt } from "../prompt/task-prompt.js";
+import type { PreviousState, RunResults } from "../results.js";
+import { describeOutcome, runScript } from "../toolbox/script.js";
+import type { Toolbox } from "../toolbox/toolbox.js";
+import { createMeter } from "./meter.js";
+
+export interface ModelInputs {
+  models: Assignment["models"];
+  toolbox: Toolbox;
+  previous: PreviousState;
+  reservedUsd: number;
+}
+
+async function promptFor(run: ActiveRun, previous: PreviousState): Promise<string> {
+  if (run.resume) {
+    return run.resume.hasLiveTools ? APPROVAL_TEXT.live : APPROVAL_TEXT.recorded;
+  }
+
+  const notes = await run.persist(async (tables) => {
+    const stateKey = sharedKey(run.agent.name);
+    const unread = await deliveryNotes.get(tables, stateKey);
+
+    await deliveryNotes.delete(tables, stateKey);
+
+    return unread ?? [];
+  });
+
+  return buildTaskPrompt(run, {
+    findings: advanceFindings(previous.findings, observationOf(run)).findings,
+    probeReport: run.results.probe?.report,
+    verification: run.results.before,
+    deliveryNotes: notes,
+  });
+}
+
+/** A failed one is no failed look: we cannot tell a guessed path from a source that is down. */
+function noteBuiltInCall(run: ActiveRun, { hasLooked, durationMs, ...call }: BuiltInCall): void {
+  if (hasLooked) {
+    run.results.look({ source: `${call.name}(${call.args})` });
+  }
+
+  run.emit({ type: "call", ...call, duration_ms: durationMs });
+}
+
+export async function askModel(
+  context: MessageContext,
+  run: ActiveRun,
+  inputs: ModelInputs,
+): Promise<RunResults["thought"]> {
+  const { project, agent, resume } = run;
+  const { models, toolbox, previous } = inputs;
+  const { settings, mask } = project;
+
+  const thought = await think({
+    models,
+    prices: settings.prices,
+    variables: project.variables,
+    system: mask.apply(buildSystemPrompt(context, run, toolbox.capabilities, previous.memory)),
+    prompt: mask.apply(await promptFor(run, previous)),
+    resume: resume?.conversation,
+    runLua: async (code) =>
+      describeOutcome(await runScript(run, toolbox, { author: "model", code })),
+    maxTurns: agent.maxTurns,
+    temperature: settings.temperature,
+    claude: {
+      tools: agent.claudeTools,
+      readOnly: agent.authority !== "act" && !resume?.hasLiveTools,
+      permissionMode: agent.permissionMode,
+      cwd: settings.readRoot,
+      env: childEnv(project, agent),
+      onCall: (call) => noteBuiltInCall(run, call),
+    },
+    meter: createMeter(run, toNanoUsd(inputs.reservedUsd)),
+    mask,
+    signal: run.signal,
+    emit: run.emit,
+    sleep: (delayMs, signal) => context.clock.sleep(delayMs, signal),
+  });
+
+  return { ...thought, provider: models[0]?.provider ?? "" };
+}

@@ -1,0 +1,89 @@
+import { join } from "node:path";
+import {
+  type Capability,
+  type CapabilityOptions,
+  connectMcpServers,
+  createCapabilities,
+} from "@watch/capabilities";
+import type { Agent } from "../../project/agent.js";
+import { childEnv } from "../../project/child-env.js";
+import type { Project } from "../../project/project.js";
+import type { ToolContext } from "./context.js";
+import { adopt } from "./embedded.js";
+
+/** The files that say what agents may do, and what they are told. */
+const OWNERS_PATHS = ["watchd.yaml", "agents", "goals", "probes", "prompts", "memory"];
+
+export interface OpenOptions extends Pick<CapabilityOptions, "logCursor"> {
+  signal: AbortSignal;
+  onPullRequest?(pullRequest: { number: number; url: string }): void;
+}
+
+/** Everything that could reach outside for an agent, before its authority is applied. */
+export interface OpenCapabilities {
+  capabilities: Capability[];
+  /** The MCP servers that did not start. */
+  failures: { server: string; reason: string }[];
+  close(): Promise<void>;
+}
+
+export function capabilityOptionsFor(project: Project, agent: Agent): CapabilityOptions {
+  const { settings, dir, stateDir } = project;
+  const probePaths = [agent, ...project.agents].flatMap(({ probe }) => probe?.path ?? []);
+
+  const localFiles = {
+    readRoot: settings.readRoot,
+    extraRoots: settings.extraRoots,
+    storageDir: settings.storageDir,
+  };
+
+  return {
+    ...(agent.host === "any" ? {} : localFiles),
+    hiddenPaths: [join(dir, "watchd.yaml"), stateDir],
+    protectedPaths: [
+      ...OWNERS_PATHS.map((path) => join(dir, path)),
+      ...new Set(probePaths),
+      ...(settings.promptPath ? [settings.promptPath] : []),
+      stateDir,
+    ],
+    mask: project.mask,
+    limits: settings.limits,
+    env: childEnv(project, agent),
+    fetch: settings.fetch,
+    commands: settings.commands,
+    introspectAllowlist: settings.introspectAllowlist,
+    databases: settings.databases,
+    github: settings.github,
+  };
+}
+
+export async function openCapabilities(
+  context: ToolContext,
+  project: Project,
+  agent: Agent,
+  { signal, logCursor, onPullRequest }: OpenOptions,
+): Promise<OpenCapabilities> {
+  const options = capabilityOptionsFor(project, agent);
+
+  const builtIn = createCapabilities({
+    ...options,
+    logCursor,
+    github: options.github && { ...options.github, onOpened: onPullRequest },
+    now: () => context.clock.now(),
+  });
+
+  const custom = context.capabilities.map((capability) => adopt(capability, project.mask));
+
+  const mcp = await connectMcpServers({
+    servers: agent.mcpServers,
+    env: childEnv(project, agent),
+    cwd: project.dir,
+    mask: project.mask,
+    signal,
+  });
+
+  const all = [...builtIn, ...mcp.capabilities, ...custom];
+  const lastOfEachName = new Map(all.map((capability) => [capability.name, capability]));
+
+  return { ...mcp, capabilities: [...lastOfEachName.values()] };
+}

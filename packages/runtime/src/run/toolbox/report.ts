@@ -1,0 +1,118 @@
+import { type Capability, CapabilityError, defineCapability } from "@watch/capabilities";
+import type { MessageRecord } from "@watch/store";
+import { z } from "zod";
+import type { Attempt } from "../../messages/attempt.js";
+import type { MessageContext } from "../../messages/context.js";
+import { drainOutbox } from "../../messages/drain.js";
+import { enqueue, titleOf } from "../../messages/enqueue.js";
+import { describeChanges, isAlarming } from "../../records/findings/describe.js";
+import { type FindingChange, isFresh } from "../../records/findings/finding.js";
+import { advanceFindings } from "../../records/findings/lifecycle.js";
+import { paragraphs } from "../../util/text.js";
+import { observationOf } from "../conclusions.js";
+import type { NoteContext } from "./notes.js";
+
+const MAX_REPORTS_PER_RUN = 5;
+
+/** Above what any channel takes, so that each cuts a long report in its own way. */
+const MAX_REPORT_CHARS = 1_000_000;
+
+type Fate = Pick<Attempt, "state" | "status" | "error" | "notes">;
+
+function describeAttempts(attempts: readonly Fate[]): string {
+  const notes = attempts.flatMap((attempt) => attempt.notes);
+  const errors = attempts.flatMap(({ error }) => error ?? []).join("; ");
+
+  if (attempts.every(({ status }) => status === "failed")) {
+    const willRetry = attempts.some(({ state }) => state === "pending");
+    const advice = willRetry ? "It is stored and will be retried. Do not send it again." : errors;
+
+    throw new CapabilityError("failed", `the report could not be sent. ${advice}`);
+  }
+
+  const outcome = errors
+    ? `Report partly delivered (${errors}). Do not resend it.`
+    : "Report delivered.";
+
+  return [outcome, ...notes].join("\n");
+}
+
+/** For a message that another process sent, or that waits behind others. */
+function storedFate({ state, error }: MessageRecord): Fate {
+  const status = state === "sent" ? "delivered" : "failed";
+
+  return { state: state as Fate["state"], status, error, notes: [] };
+}
+
+/** The model's report is its run's only message, so it carries what the probe has raised. */
+function probesNews({ run, known, source }: NoteContext): FindingChange[] {
+  if (source() === "probe" || run.results.sentBy.has("model")) {
+    return [];
+  }
+
+  const { changes } = advanceFindings(known, observationOf(run));
+
+  return changes.filter((change) => isFresh(change) && change.finding.source === "probe");
+}
+
+async function sendNow(
+  context: MessageContext,
+  notes: NoteContext,
+  report: string,
+  signal: AbortSignal,
+): Promise<string> {
+  const { run, source } = notes;
+  const news = probesNews(notes);
+
+  const message = {
+    title: titleOf(context, run.agent.name),
+    markdown: paragraphs(describeChanges(news), report),
+    urgent: isAlarming(news),
+  };
+
+  const queued = await context.store.transaction((tables) =>
+    enqueue(context, tables, message, run.id),
+  );
+
+  run.results.sentBy.add(source());
+
+  const attempts = await drainOutbox(context, { eager: true, signal });
+  const stored = await context.store.outbox.list({ runIds: [run.id] });
+
+  return describeAttempts(
+    stored
+      .filter((record) => queued.some(({ id }) => id === record.id))
+      .map(
+        (record) => attempts.find(({ messageId }) => messageId === record.id) ?? storedFate(record),
+      ),
+  );
+}
+
+export function createReport(context: MessageContext, notes: NoteContext): Capability {
+  const { run, source } = notes;
+  const { results, project } = run;
+
+  return defineCapability({
+    name: "report",
+    description: "Gives the owner your report, in markdown. Call it once.",
+    args: z.object({ markdown: z.string().min(1).max(MAX_REPORT_CHARS) }),
+    effect: "note",
+    handler(args, { signal }) {
+      const markdown = project.mask.apply(args.markdown);
+
+      if (results.reports.length >= MAX_REPORTS_PER_RUN) {
+        throw new CapabilityError("denied", `a run makes at most ${MAX_REPORTS_PER_RUN} reports`);
+      }
+
+      results.reports.push({ source: source(), markdown });
+
+      if (context.reporters().length === 0) {
+        throw new CapabilityError("failed", "no reporting channel is configured.");
+      }
+
+      return run.kind.isUnattended
+        ? "Report noted. It goes out when the run ends, if there is news."
+        : sendNow(context, notes, markdown, signal);
+    },
+  });
+}

@@ -6,6 +6,46 @@ export interface Button {
   needsExhibit?: boolean;
 }
 
+/** Which incident a message is about, and what it says of it. */
+export interface IncidentUpdate {
+  id: string;
+  title: string;
+  /** The worst that it has been. */
+  severity: "minor" | "major";
+  state: "open" | "resolved";
+  update: "opened" | "worsened" | "explained" | "reminder" | "resolved";
+  started_at: string;
+  ended_at: string | null;
+  /** The name of the series that shows it. */
+  series?: string;
+}
+
+export interface ChartPoint {
+  /** Epoch milliseconds. */
+  at: number;
+  value: number;
+  /** The usual range at that time, where it is known. */
+  low?: number | null;
+  high?: number | null;
+}
+
+export interface Chart {
+  title: string;
+  /** A few characters that follow each number, such as `s` or `%`. */
+  unit?: string;
+  points: ChartPoint[];
+  /** Moments to mark, such as a deploy. */
+  marks?: { at: number; label: string }[];
+  /** An IANA name. Default: the machine's. */
+  timeZone?: string;
+}
+
+/** One message on a service: whose chat or mailbox it is in, and its id there. */
+export interface MessageRef {
+  recipient: string;
+  messageId: string;
+}
+
 /** Plain data, so that it can be stored and sent later. Only `markdown` may be a model's text. */
 export interface Message {
   markdown: string;
@@ -18,6 +58,12 @@ export interface Message {
   urgent?: boolean;
   /** Passed on as it is by the JSON webhook. */
   data?: Record<string, unknown>;
+  /** Likewise. */
+  incident?: IncidentUpdate;
+  /** Drawn on Telegram and in email. If that fails, the message goes without it. */
+  chart?: Chart;
+  /** A message that `listen` brought. This one goes only to its chat, as a reply. */
+  answers?: MessageRef;
 }
 
 /** How far each recipient has got. Opaque JSON: store it, and pass it back to carry on. */
@@ -27,8 +73,10 @@ export interface SendOptions {
   signal?: AbortSignal;
   /** From an earlier attempt at the same message. What it covers is not sent again. */
   progress?: Progress;
-  /** Awaited after each accepted piece. */
-  onProgress?(progress: Progress): void | Promise<void>;
+  /** For each recipient, the id of an earlier message that this one replies to. */
+  replyTo?: Record<string, string>;
+  /** Awaited after each accepted piece. `sent` names the piece, on channels that have replies. */
+  onProgress?(progress: Progress, sent?: MessageRef): void | Promise<void>;
 }
 
 export interface RecipientDelivery {
@@ -48,13 +96,29 @@ export interface Delivery {
   notes: string[];
 }
 
+/** What an approver wrote in a configured chat. */
+export interface Incoming extends MessageRef {
+  /** Without the command's name, or the mention of the bot. */
+  text: string;
+  by: string;
+  /** The id of the message that it replies to. */
+  replyTo?: string;
+  /** It was written over ten minutes before listening began. */
+  isStale: boolean;
+}
+
 export interface ListenOptions {
   /** Listening ends when this aborts. */
   signal: AbortSignal;
   /** A press by an approver in a configured chat. The answer is shown there as plain text. */
   onPress(press: { data: string; by: string }): Promise<string>;
   /** A slash command, without its slash, by an approver. The answer is markdown. */
-  onCommand(command: { name: string; by: string }): Promise<string>;
+  onCommand(command: Incoming & { name: string }): Promise<string>;
+  /**
+   * Any other message; in a group, only a reply to the bot or a mention of it. The chat shows
+   * "typing" until this settles, and nothing waits for it. Markdown that it gives is the reply.
+   */
+  onMessage?(message: Incoming): Promise<string | undefined>;
   /** Why listening does not work, or `undefined` once it works again. It keeps trying. */
   onTrouble(explanation: string | undefined): void;
 }

@@ -94,7 +94,8 @@ describe("webhook", () => {
     const { received, port } = await receiver();
     const url = `http://ann:p%40ss@127.0.0.1:${port}/hook`;
     const reporter = createWebhookReporter({ url, headers: { "X-Key": "k" } });
-    const message = { title: "ops", markdown: "**a**", urgent: true, data: { run: [1] } };
+    const incident = { id: "a1", state: "open", update: "opened" };
+    const message = { title: "ops", markdown: "**a**", urgent: true, data: { run: [1] }, incident };
 
     const delivery = await reporter.send({ ...message, exhibit: EXHIBIT });
 

@@ -1,3 +1,4 @@
+import { HIDDEN_CHARACTERS } from "@watch/testing/hidden-characters";
 import { expect, it } from "vitest";
 import { numberedLines, telegram, textsOf } from "./support/channels.js";
 
@@ -39,6 +40,7 @@ it.each(["ops", undefined])("lets no markdown pose as the exhibit (title %s)", a
 });
 
 it.each([
+  ...HIDDEN_CHARACTERS,
   ["a\u202eb\u2066", "a⟨U+202E⟩b⟨U+2066⟩"],
   ["a\u200b\u00a0\u3164\ufe0f\u{e0041}", "a⟨U+200B⟩⟨U+00A0⟩⟨U+3164⟩⟨U+FE0F⟩⟨U+E0041⟩"],
   ["ls\rrm\t\0", "ls⟨U+000D⟩rm⟨U+0009⟩⟨U+0000⟩"],

@@ -167,7 +167,7 @@ it("answers its own commands in markdown, and ignores the rest", async () => {
 
   await fake.command("/Status@watch_test_bot now", { chatId: 7 });
 
-  expect(onCommand.mock.calls).toEqual([[{ name: "status", by: "7" }]]);
+  expect(onCommand.mock.calls).toMatchObject([[{ name: "status", by: "7", text: "now" }]]);
   expect(fake.messages).toMatchObject([{ html: "<b>status</b> is fine" }]);
 });
 
@@ -202,5 +202,79 @@ describe("trouble", () => {
     void stop().then(() => onTrouble("ended"));
 
     await vi.waitFor(() => expect(onTrouble.mock.calls).toEqual([["ended"]]), PATIENT);
+  });
+});
+
+describe("questions", () => {
+  const echo = () => vi.fn(async ({ text }) => `You said: ${text}`);
+
+  it("come with the id of the message that they reply to", async () => {
+    const { fake, reporter } = await telegram();
+    const [onMessage, onProgress] = [echo(), vi.fn()];
+    const { onCommand } = listenTo(reporter, { onMessage });
+
+    await reporter.send({ markdown: "down" }, { onProgress });
+
+    const [replyTo] = fake.messages;
+    const origin = { by: "7", isStale: false, replyTo: onProgress.mock.calls[0][1].messageId };
+
+    expect(await fake.command("why?", { chatId: 7, replyTo })).toBe("You said: why?");
+    await fake.command("/Quiet  30m ", { chatId: 7, replyTo });
+
+    expect(onMessage.mock.calls).toMatchObject([[origin]]);
+    expect(onCommand.mock.calls).toMatchObject([[{ ...origin, name: "quiet", text: "30m" }]]);
+  });
+
+  it("count in a group only as an approver's reply or mention", async () => {
+    const { fake, reporter } = await telegram({ recipients: ["-1005:3"], approvers: [8] });
+    const onMessage = echo();
+    const say = (text, options = {}) =>
+      fake.command(text, { chatId: -1005, from: 8, threadId: 3, ...options });
+
+    listenTo(reporter, { onMessage });
+    void say("lunch?");
+    void say("yes", { replyTo: { id: 1, from: 9 } });
+    void say("@watch_test_bot2 hello, a@watch_test_bot");
+    void say("@watch_test_bot hello", { from: 9 });
+    void say("hello", { chatId: 9, from: 9, threadId: undefined });
+
+    expect(await say("@Watch_Test_Bot, is it up?")).toBe("You said: is it up?");
+    expect(await say("and now?", { replyTo: { id: 1 } })).toBe("You said: and now?");
+    expect(onMessage).toHaveBeenCalledTimes(2);
+    expect(fake.messages.map(({ threadId }) => threadId)).toEqual([3, 3]);
+  });
+
+  it("show typing and hold up no press, and can be answered later", async () => {
+    const { fake, reporter } = await telegram({ recipients: ["7", "8"] });
+    const onMessage = vi.fn(() => new Promise(() => {}));
+
+    listenTo(reporter, { onMessage });
+
+    const answer = fake.command("why?", { chatId: 8 });
+    const settled = vi.fn();
+
+    void answer.then(settled);
+
+    expect(await fake.pressData("ack:1", { chatId: 7 })).toBe("ack:1 by 7");
+    await vi.waitFor(() =>
+      expect(fake.requests.map(({ body }) => body)).toContainEqual({
+        chat_id: "8",
+        action: "typing",
+      }),
+    );
+    expect(settled).not.toHaveBeenCalled();
+
+    await reporter.send({ markdown: "Because.", answers: onMessage.mock.calls[0][0] });
+
+    expect(await answer).toBe("Because.");
+    expect(fake.messages).toMatchObject([{ chatId: "8" }]);
+  });
+
+  it("are marked when they waited long for a listener", async () => {
+    const { fake, reporter } = await telegram();
+
+    listenTo(reporter, { onMessage: async ({ isStale }) => `stale: ${isStale}` });
+
+    expect(await fake.command("hi", { chatId: 7, ageSeconds: 3600 })).toBe("stale: true");
   });
 });

@@ -1,5 +1,5 @@
 import type { IncomingHttpHeaders, ServerResponse } from "node:http";
-import { text } from "node:stream/consumers";
+import { buffer } from "node:stream/consumers";
 import { serveOnLoopback } from "./loopback.js";
 
 export interface ServiceRequest {
@@ -8,7 +8,7 @@ export interface ServiceRequest {
   path: string;
   headers: IncomingHttpHeaders;
   rawBody: string;
-  /** The JSON body, or an empty object. */
+  /** The JSON body, a form's fields with its files as bytes, or an empty object. */
   body: Record<string, unknown>;
 }
 
@@ -126,10 +126,10 @@ export async function startFakeService(
     const { method: httpMethod = "", url: path = "", headers } = incoming;
 
     try {
-      const rawBody = await text(incoming);
-      const body = JSON.parse(rawBody || "{}");
+      const bytes = await buffer(incoming);
+      const body = await parseBody(bytes, headers["content-type"]);
 
-      await serve({ httpMethod, path, headers, rawBody, body }, response);
+      await serve({ httpMethod, path, headers, rawBody: bytes.toString(), body }, response);
     } catch {
       // The client died in the middle of its request.
       response.destroy();
@@ -155,6 +155,24 @@ export async function startFakeService(
       rules = [];
     },
   };
+}
+
+async function parseBody(bytes: Buffer, type = ""): Promise<ServiceRequest["body"]> {
+  if (!type.startsWith("multipart/form-data")) {
+    return JSON.parse(bytes.toString() || "{}");
+  }
+
+  const boundary = `--${type.split("boundary=")[1]}`;
+  const parts = bytes.toString("latin1").split(boundary).slice(1, -1);
+
+  return Object.fromEntries(
+    parts.map((part) => {
+      const [, head = "", content = ""] = /^(.*?)\r\n\r\n(.*)\r\n$/s.exec(part) ?? [];
+      const value = Buffer.from(content, "latin1");
+
+      return [/name="(.*?)"/.exec(head)?.[1], /filename=/.test(head) ? value : value.toString()];
+    }),
+  );
 }
 
 export function retryAfterHeader({ retryAfterSeconds }: Refusal): Record<string, string> {

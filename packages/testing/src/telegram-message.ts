@@ -2,6 +2,7 @@ import { demand } from "./fake-service.js";
 import { type Entity, parseTelegramHtml } from "./telegram-html.js";
 
 const MAX_TEXT_UNITS = 4096;
+const MAX_CAPTION_UNITS = 1024;
 const MAX_MARKUP_BYTES = 9500;
 const MAX_ENTITIES = 100;
 const MAX_BUTTONS = 100;
@@ -27,12 +28,16 @@ export interface TelegramMessage {
   /** All rows, in reading order. */
   buttons: TelegramButton[];
   showsLinkPreview: boolean;
+  /** Of a photo, whose caption is `text`. */
+  png?: Buffer;
+  isSilent: boolean;
 }
 
 interface SendMessage {
   chat_id?: string | number;
   text?: string;
   parse_mode?: string;
+  disable_notification?: boolean;
   message_thread_id?: number;
   link_preview_options?: { is_disabled?: boolean };
   reply_parameters?: { message_id: number };
@@ -40,17 +45,19 @@ interface SendMessage {
 }
 
 /** Reads a `sendMessage` body. What Telegram would silently mangle is refused here. */
-export function readMessage(id: number, body: SendMessage): TelegramMessage {
+export function readMessage(id: number, body: SendMessage, png?: Buffer): TelegramMessage {
   const { text: source = "", parse_mode: mode } = body;
 
+  demand(body.message_thread_id !== 1, "Bad Request: message thread not found");
   demand(mode === undefined || mode === "HTML", "Bad Request: unsupported parse_mode");
   demand(!/\p{Cs}/u.test(source), "Bad Request: text must be encoded in UTF-8");
   demand(!/(?![\n\t])\p{Cc}/u.test(source), "Bad Request: text holds a control character");
 
   const { text, entities } = mode ? parseTelegramHtml(source) : { text: source, entities: [] };
 
-  demand(/[^\s\u200B-\u200F\u2800]/.test(text), "Bad Request: message text is empty");
+  demand(png || /[^\s\u200B-\u200F\u2800]/.test(text), "Bad Request: message text is empty");
   demand(text.length <= MAX_TEXT_UNITS, "Bad Request: message is too long");
+  demand(!png || text.length <= MAX_CAPTION_UNITS, "Bad Request: message caption is too long");
   demand(entities.length <= MAX_ENTITIES, "Bad Request: too many entities");
   demand(!mode || Buffer.byteLength(source) <= MAX_MARKUP_BYTES, "Bad Request: ENTITIES_TOO_LONG");
 
@@ -64,8 +71,33 @@ export function readMessage(id: number, body: SendMessage): TelegramMessage {
     entities,
     mentions: mentionsIn(text, entities),
     buttons: buttonsOf(body),
-    showsLinkPreview: !body.link_preview_options?.is_disabled,
+    showsLinkPreview: !png && !body.link_preview_options?.is_disabled,
+    png,
+    isSilent: body.disable_notification === true,
   };
+}
+
+/** Reads a `sendPhoto` form, in which whatever is not text is JSON. */
+export function readPhoto(id: number, form: Record<string, unknown>): TelegramMessage {
+  const png = form[String(form.photo).replace("attach://", "")];
+  const json = (name: string) => (name in form ? JSON.parse(String(form[name])) : undefined);
+
+  demand(
+    Buffer.isBuffer(png) && png.toString("latin1", 1, 4) === "PNG",
+    "Bad Request: IMAGE_PROCESS_FAILED",
+  );
+
+  const body = {
+    chat_id: String(form.chat_id),
+    text: form.caption as string | undefined,
+    parse_mode: form.parse_mode as string | undefined,
+    message_thread_id: json("message_thread_id"),
+    disable_notification: json("disable_notification"),
+    reply_parameters: json("reply_parameters"),
+    reply_markup: json("reply_markup"),
+  };
+
+  return readMessage(id, body, png);
 }
 
 function mentionsIn(text: string, entities: Entity[]): string[] {

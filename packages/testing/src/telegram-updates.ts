@@ -1,12 +1,22 @@
 import { demand } from "./fake-service.js";
 import type { TelegramMessage } from "./telegram-message.js";
 
+export const BOT = { id: 123456, is_bot: true, first_name: "Watch", username: "watch_test_bot" };
+
 const MAX_POPUP_CHARS = 200;
 
 export interface Sender {
   /** The user's id. Default: the chat's id, as in a private chat. */
   from?: number;
   chatId?: string | number;
+}
+
+export interface Speaker extends Sender {
+  threadId?: number;
+  /** A message of the bot's, unless `from` names a user. */
+  replyTo?: { id: number; from?: number };
+  /** How long ago it was written. */
+  ageSeconds?: number;
 }
 
 export interface Press extends Sender {
@@ -63,9 +73,18 @@ export class Updates {
     return this.ask({ callback_query: query }, { messageId: message.message_id, queryId });
   }
 
-  say(text: string, messageId: number, sender: Sender) {
+  say(text: string, messageId: number, { threadId, replyTo, ageSeconds = 0, ...sender }: Speaker) {
+    const { date, ...message } = envelope(messageId, threadId, sender);
+
+    // In a topic, a message that replies to nothing replies to the topic's creation.
+    const topic = threadId && { message_id: threadId, from: BOT, forum_topic_created: {} };
+    const parent = replyTo
+      ? { message_id: replyTo.id, from: replyTo.from ? { id: replyTo.from } : BOT }
+      : topic;
+    const reply = parent && { reply_to_message: { ...parent, chat: message.chat, date } };
+
     return this.ask(
-      { message: { ...envelope(messageId, undefined, sender), text } },
+      { message: { ...message, ...reply, date: date - ageSeconds, text } },
       { messageId },
     );
   }

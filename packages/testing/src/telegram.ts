@@ -7,11 +7,12 @@ import {
   startFakeService,
   Violation,
 } from "./fake-service.js";
-import { readMessage, type TelegramMessage } from "./telegram-message.js";
+import { readMessage, readPhoto, type TelegramMessage } from "./telegram-message.js";
 import {
+  BOT,
   chatOf,
   type Press,
-  type Sender,
+  type Speaker,
   type TelegramAnswer,
   Updates,
 } from "./telegram-updates.js";
@@ -19,7 +20,6 @@ import {
 export type { Fault } from "./fake-service.js";
 export type { TelegramMessage } from "./telegram-message.js";
 
-const BOT = { id: 123456, is_bot: true, first_name: "Watch", username: "watch_test_bot" };
 const GROUP_MESSAGES_PER_MINUTE = 20;
 
 const DESCRIPTIONS: Record<number, string> = {
@@ -53,8 +53,8 @@ export interface FakeTelegram extends FakeService {
   press(label: string | RegExp, options?: Press & { message?: TelegramMessage }): Promise<string>;
   /** Sends callback data that no button need carry. Gives the answer. */
   pressData(data: string, options: Press & { chatId: string | number }): Promise<string>;
-  /** Says `text`, such as `/status`. Gives the answer, and stays pending if there is none. */
-  command(text: string, options: Sender & { chatId: string | number }): Promise<string>;
+  /** Says `text`, such as `/status` or a question. Gives the answer, and stays pending if there is none. */
+  command(text: string, options: Speaker & { chatId: string | number }): Promise<string>;
 }
 
 /** The Bot API method of a request, for `failWhen`. */
@@ -73,8 +73,7 @@ export async function startFakeTelegram(options: FakeTelegramOptions = {}): Prom
   const groupSends: { chatId: string; at: number }[] = [];
   let nextMessageId = 1;
 
-  function sendMessage(body: ServiceRequest["body"]): Reply {
-    const message = readMessage(nextMessageId++, body);
+  function accept(message: TelegramMessage): Reply {
     const { chatId } = message;
 
     if (chatId.startsWith("-")) {
@@ -118,7 +117,9 @@ export async function startFakeTelegram(options: FakeTelegramOptions = {}): Prom
 
     switch (methodOf(request)) {
       case "sendMessage":
-        return sendMessage(body);
+        return accept(readMessage(nextMessageId++, body));
+      case "sendPhoto":
+        return accept(readPhoto(nextMessageId++, body));
       case "getMe":
         return ok(BOT);
       case "getChat":

@@ -8,7 +8,7 @@ export interface Shipment<Piece> {
   pieces: readonly Piece[];
   notes: readonly string[];
   pacingMs?: number;
-  /** Throws a `SendError` unless the piece was accepted. */
+  /** Throws a `SendError` unless the piece was accepted. Gives its id, if the service has ids. */
   sendPiece(piece: Piece, recipient: string, addNote: (note: string) => void): Promise<unknown>;
 }
 
@@ -30,16 +30,21 @@ export async function deliver<Piece>(
         await pause(pacingMs, signal);
       }
 
+      let id: unknown;
+
       try {
         signal?.throwIfAborted();
-        await sendPiece(piece, recipient, (note) => notes.add(note));
+        id = await sendPiece(piece, recipient, (note) => notes.add(note));
       } catch (error) {
         return { ...delivery, failure: failureOf(error, signal) };
       }
 
       delivery.piecesSent += 1;
       progress = { ...progress, [recipient]: delivery.piecesSent };
-      await onProgress?.(progress);
+      await onProgress?.(
+        progress,
+        typeof id === "string" ? { recipient, messageId: id } : undefined,
+      );
     }
 
     return delivery;

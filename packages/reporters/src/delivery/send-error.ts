@@ -8,6 +8,8 @@ const MIN_SECRET_CHARS = 4;
 interface Answer {
   /** Absent when the service gave no answer. */
   status?: number;
+  /** For a service whose codes are not HTTP's. */
+  permanent?: boolean;
   retryAfterMs?: number;
   /** The id that a Telegram group was given when it became a supergroup. */
   migratedTo?: number;
@@ -25,9 +27,11 @@ export class SendError extends Error {
   }
 
   get permanent(): boolean {
-    const { status } = this.answer;
+    const { status, permanent } = this.answer;
 
-    return status !== undefined && status < 500 && ![408, 409, 425, 429].includes(status);
+    return (
+      permanent ?? (status !== undefined && status < 500 && ![408, 409, 425, 429].includes(status))
+    );
   }
 }
 

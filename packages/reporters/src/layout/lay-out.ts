@@ -1,11 +1,11 @@
 import { markdownToSpans } from "../markdown/blocks.js";
 import { type Span, textOf, withoutMentions } from "../markdown/span.js";
 import type { Message } from "../reporter.js";
+import { reveal } from "../reveal.js";
 import {
   capInput,
   isBlank,
   printable,
-  revealed,
   shortLine,
   truncationMarker,
   truncationNote,
@@ -77,7 +77,7 @@ function layOutMarkdown(markdown: string, limits: readonly Limit[], maxPieces: n
 function layOutExhibit(exhibit: NonNullable<Message["exhibit"]>, limits: readonly Limit[]): Layout {
   const title = lineOf(exhibit.title, MAX_EXHIBIT_TITLE_CHARS) ?? "Exhibit";
   const input = capInput(exhibit.text);
-  const block: Span = { code: "block", text: revealed(input.text) };
+  const block: Span = { code: "block", text: reveal(input.text) };
 
   const { pieces, rest } = splitSpans([block], reserve(limits, title), MAX_EXHIBIT_PIECES);
   const cutBytes = input.cutBytes + Buffer.byteLength(textOf(rest));

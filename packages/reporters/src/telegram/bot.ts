@@ -1,3 +1,4 @@
+import type { UserFromGetMe } from "grammy/types";
 import type { WaitOptions } from "../delivery/retry.js";
 import { Chats } from "./chats.js";
 import { type Client, createClient } from "./client.js";
@@ -14,10 +15,23 @@ export interface BotSettings extends WaitOptions {
 export interface Bot extends Omit<BotSettings, "botToken" | "apiRoot"> {
   client: Client;
   chats: Chats;
+  /** The bot's own id and name, asked for once. */
+  identity(signal: AbortSignal): Promise<UserFromGetMe>;
 }
 
 export function createBot({ botToken, apiRoot, ...settings }: BotSettings): Bot {
   const client = createClient(botToken, apiRoot);
+  let me: UserFromGetMe | undefined;
 
-  return { ...settings, client, chats: new Chats(client, settings.recipients) };
+  return {
+    ...settings,
+    client,
+    chats: new Chats(client, settings.recipients),
+
+    async identity(signal) {
+      me ??= await client("getMe", undefined, signal);
+
+      return me;
+    },
+  };
 }

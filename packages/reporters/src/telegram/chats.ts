@@ -1,5 +1,9 @@
+import type { Message } from "grammy/types";
 import { SendError } from "../delivery/send-error.js";
 import type { Client } from "./client.js";
+
+/** Links call a forum's General topic 1, but the Bot API refuses that as a thread id. */
+const GENERAL_TOPIC = 1;
 
 export interface Address {
   /** A numeric id, or `@name` for a public channel. */
@@ -10,7 +14,31 @@ export interface Address {
 export function parseRecipient(recipient: string): Address | undefined {
   const [, chatId, threadId] = /^(-?\d+|@\w+)(?::(\d{1,10}))?$/.exec(recipient) ?? [];
 
-  return chatId ? { chatId, threadId: threadId ? Number(threadId) : undefined } : undefined;
+  const topic = Number(threadId ?? GENERAL_TOPIC);
+
+  return chatId ? { chatId, threadId: topic === GENERAL_TOPIC ? undefined : topic } : undefined;
+}
+
+export type Origin = Pick<
+  Message,
+  "message_id" | "chat" | "message_thread_id" | "is_topic_message"
+>;
+
+/** The chat, and the topic, that a message is in. */
+export function recipientOf({ chat, is_topic_message, message_thread_id }: Origin): string {
+  return is_topic_message ? `${chat.id}:${message_thread_id}` : String(chat.id);
+}
+
+/** Telegram numbers the messages of each chat apart, so an id names the chat too. */
+export function messageIdOf({ chat, message_id }: Origin): string {
+  return `${chat.id}/${message_id}`;
+}
+
+/** Telegram's number for a message, unless its group has since become another chat. */
+export function numberOf(messageId: string, chatId: string): number | undefined {
+  const [chat, number] = messageId.split("/");
+
+  return chat === chatId || chatId.startsWith("@") ? Number(number) : undefined;
 }
 
 /** A malformed recipient fails alone, like one that Telegram does not know. */

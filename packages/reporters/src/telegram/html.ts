@@ -1,15 +1,9 @@
-import type { Piece } from "../layout/piece.js";
+import { type Piece, plainTextOf } from "../layout/piece.js";
 import type { Limit } from "../layout/split.js";
-import {
-  groupSpans,
-  MENTION_START,
-  type Span,
-  toPlainText,
-  withoutMentions,
-} from "../markdown/span.js";
+import { escapeHtml, spanHtml, toHtml } from "../markdown/html.js";
+import { toPlainText, withoutMentions } from "../markdown/span.js";
 
-/** An `@` that ends a span counts too, since the next span may hold the name. */
-const MENTION = new RegExp(`(${MENTION_START.source}(?:\\w+|$))`);
+const MAX_CAPTION_CHARS = 1024;
 
 export const TELEGRAM_LIMITS: Limit[] = [
   // Measured as plain text, addresses included, so that a piece's fallback is one message too.
@@ -29,41 +23,7 @@ export function pieceHtml({ title, exhibitTitle, body }: Piece): string {
   return [headline.filter(Boolean).join(" — "), toHtml(body)].filter(Boolean).join("\n\n");
 }
 
-function toHtml(spans: readonly Span[]): string {
-  return groupSpans(spans, (span) => span.quote)
-    .map((group) => wrap("blockquote", group.key, group.spans.map(spanHtml).join("")))
-    .join("");
-}
-
-/** Code combines with no other style. Telegram finds no mention inside code or a link. */
-function spanHtml(span: Span): string {
-  const { text, code, language, href } = span;
-
-  if (code === "block") {
-    return language
-      ? `<pre><code class="language-${language}">${escapeHtml(text)}</code></pre>`
-      : `<pre>${escapeHtml(text)}</pre>`;
-  }
-
-  if (href) {
-    return `<a href="${escapeHtml(href).replaceAll('"', "&quot;")}">${styled(text, span)}</a>`;
-  }
-
-  const parts = code ? ["", text] : text.split(MENTION);
-
-  return parts
-    .map((part, index) => (index % 2 ? wrap("code", true, escapeHtml(part)) : styled(part, span)))
-    .join("");
-}
-
-function styled(text: string, { bold, italic, strike }: Span): string {
-  return wrap("b", bold, wrap("i", italic, wrap("s", strike, escapeHtml(text))));
-}
-
-function wrap(tag: string, isOn: boolean | undefined, html: string): string {
-  return isOn && html ? `<${tag}>${html}</${tag}>` : html;
-}
-
-function escapeHtml(text: string): string {
-  return text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+/** An exhibit is never a caption, so that Approve does not depend on a picture. */
+export function fitsCaption(piece: Piece): boolean {
+  return !piece.exhibitTitle && withoutMentions(plainTextOf(piece)).length <= MAX_CAPTION_CHARS;
 }

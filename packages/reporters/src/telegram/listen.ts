@@ -3,7 +3,8 @@ import { pause } from "../delivery/retry.js";
 import type { SendError } from "../delivery/send-error.js";
 import type { ListenOptions } from "../reporter.js";
 import type { Bot } from "./bot.js";
-import { respond, withinPatience } from "./respond.js";
+import { respondToPress, withinPatience } from "./respond.js";
+import { respondToMessage } from "./respond-to-message.js";
 
 const POLL_SECONDS = 25;
 const FIRST_BACKOFF_MS = 500;
@@ -21,6 +22,7 @@ const FAREWELL_TIMEOUT_MS = 1000;
 /** Long-polls until the signal aborts. Presses made while nobody listened are handled too. */
 export async function listen(bot: Bot, options: ListenOptions): Promise<void> {
   const { signal, onTrouble } = options;
+  const startedAt = Date.now();
 
   // Telegram forgets an update once it is asked for a later one.
   let offset: number | undefined;
@@ -32,6 +34,14 @@ export async function listen(bot: Bot, options: ListenOptions): Promise<void> {
     if (explanation !== trouble) {
       trouble = explanation;
       onTrouble(explanation);
+    }
+  }
+
+  async function respond({ callback_query: press, message }: Update): Promise<void> {
+    if (press) {
+      await respondToPress(bot, press, options);
+    } else if (message) {
+      await respondToMessage(bot, message, options, startedAt);
     }
   }
 
@@ -70,7 +80,7 @@ export async function listen(bot: Bot, options: ListenOptions): Promise<void> {
       if (!signal.aborted) {
         offset = update.update_id + 1;
         await withinPatience(
-          respond(bot, update, options).catch(() => {}),
+          respond(update).catch(() => {}),
           signal,
         );
       }

@@ -1,9 +1,10 @@
-import type { CallbackQuery, Chat, Message, Update, User } from "grammy/types";
+import type { CallbackQuery, Chat, User } from "grammy/types";
 import { pause } from "../delivery/retry.js";
-import { type Layout, layOut, layOutText } from "../layout/lay-out.js";
+import { type Layout, layOutText } from "../layout/lay-out.js";
 import type { ListenOptions } from "../reporter.js";
 import { printable } from "../text.js";
 import type { Bot } from "./bot.js";
+import { messageIdOf, type Origin, recipientOf } from "./chats.js";
 import { TELEGRAM_LIMITS } from "./html.js";
 import { sendLayout } from "./send.js";
 
@@ -15,18 +16,12 @@ const MAX_POPUP_CHARS = 200;
 /** A longer answer stays until it is dismissed. */
 const MAX_TOAST_CHARS = 40;
 
-type Origin = Pick<Message, "message_id" | "chat" | "message_thread_id" | "is_topic_message">;
-
-export async function respond(bot: Bot, update: Update, options: ListenOptions): Promise<void> {
-  if (update.callback_query) {
-    await respondToPress(bot, update.callback_query, options);
-  } else if (update.message) {
-    await respondToCommand(bot, update.message, options);
-  }
-}
-
 /** The answer pops up if it can. A long or late one, or one to an old press, is a reply. */
-async function respondToPress(bot: Bot, query: CallbackQuery, { onPress, signal }: ListenOptions) {
+export async function respondToPress(
+  bot: Bot,
+  query: CallbackQuery,
+  { onPress, signal }: ListenOptions,
+) {
   const { id, from, data, message } = query;
 
   const popUp = (text?: string) => {
@@ -59,31 +54,12 @@ async function respondToPress(bot: Bot, query: CallbackQuery, { onPress, signal 
   await reply(bot, message, layOutText(await answer, TELEGRAM_LIMITS), signal);
 }
 
-async function respondToCommand(bot: Bot, message: Message, { onCommand, signal }: ListenOptions) {
-  const { text = "", from, chat } = message;
-  const [, name, addressee] = /^\/(\w+)(?:@(\w+))?(?:\s|$)/.exec(text) ?? [];
-
-  // A forwarded command is somebody else's words.
-  if (!name || !from || message.forward_origin || !(await mayAct(bot, from, chat, signal))) {
-    return;
-  }
-
-  if (addressee) {
-    const { username } = await bot.client("getMe", undefined, signal);
-
-    if (addressee.toLowerCase() !== username.toLowerCase()) {
-      return;
-    }
-  }
-
-  const markdown = await answerOf(() =>
-    onCommand({ name: name.toLowerCase(), by: String(from.id) }),
-  );
-
-  await reply(bot, message, layOut({ markdown }, TELEGRAM_LIMITS), signal);
-}
-
-async function mayAct({ approvers, chats }: Bot, user: User, chat: Chat, signal: AbortSignal) {
+export async function mayAct(
+  { approvers, chats }: Bot,
+  user: User,
+  chat: Chat,
+  signal: AbortSignal,
+) {
   const isApprover =
     approvers.length > 0
       ? approvers.includes(String(user.id))
@@ -98,7 +74,7 @@ async function mayAct({ approvers, chats }: Bot, user: User, chat: Chat, signal:
 }
 
 /** A handler's error is not shown in the chat: nothing says that it is free of secrets. */
-async function answerOf(handle: () => Promise<string>): Promise<string> {
+export async function answerOf<Answer>(handle: () => Promise<Answer>): Promise<Answer | string> {
   try {
     return await handle();
   } catch {
@@ -106,11 +82,11 @@ async function answerOf(handle: () => Promise<string>): Promise<string> {
   }
 }
 
-async function reply(bot: Bot, origin: Origin, layout: Layout, signal: AbortSignal) {
-  const thread = origin.is_topic_message ? `:${origin.message_thread_id}` : "";
-  const envelope = { recipients: [`${origin.chat.id}${thread}`], replyTo: origin.message_id };
+export async function reply(bot: Bot, origin: Origin, layout: Layout, signal: AbortSignal) {
+  const recipient = recipientOf(origin);
+  const replyTo = { [recipient]: messageIdOf(origin) };
 
-  await sendLayout(bot, layout, envelope, { signal });
+  await sendLayout(bot, layout, { recipients: [recipient] }, { replyTo, signal });
 }
 
 /** The result, or nothing if it takes too long or `signal` aborts. The work itself goes on. */

@@ -1,6 +1,7 @@
 import type { WaitOptions } from "../delivery/retry.js";
 import { parseUrl } from "../http/endpoint.js";
 import type { Reporter } from "../reporter.js";
+import { listOf } from "../text.js";
 import type { Bot, BotSettings } from "./bot.js";
 
 const DEFAULT_CHUNK_PACING_MS = 300;
@@ -13,7 +14,7 @@ export interface TelegramOptions extends WaitOptions {
   apiRoot?: string;
   /** The pause between the pieces of one message. Default: 300. */
   chunkPacingMs?: number;
-  /** Ids of the users who may press and command. Default: a private chat's recipient, there. */
+  /** Ids of the users who may press, command and ask. Default: a private chat's recipient, there. */
   approvers?: readonly (string | number)[];
 }
 
@@ -69,12 +70,4 @@ function settingsOf(options: TelegramOptions): BotSettings {
     chunkPacingMs,
     maxWaitMs,
   };
-}
-
-function listOf(values: string | readonly (string | number)[] = []): string[] {
-  const entries = String(values)
-    .split(",")
-    .map((entry) => entry.trim());
-
-  return [...new Set(entries.filter(Boolean))];
 }

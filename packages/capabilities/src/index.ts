@@ -8,10 +8,10 @@ export {
 } from "./capability.js";
 export { CapabilityError } from "./capability-error.js";
 export { createCapabilities } from "./create-capabilities.js";
+export { readPullRequestState } from "./github/pull-requests.js";
+export { connectMcpServers } from "./mcp/connect.js";
+export type { McpServer } from "./mcp/mcp-server.js";
 export type { CapabilityOptions } from "./options.js";
-export { readPullRequestState } from "./outside/github/pull-requests.js";
-export { maskData } from "./outside/masking.js";
-export { connectMcpServers } from "./outside/mcp/connect.js";
-export type { McpServer } from "./outside/mcp/mcp-server.js";
 export { runProgram } from "./run-program.js";
 export { createMask, type Mask } from "./secrets/mask.js";
+export { maskData } from "./secrets/masking.js";

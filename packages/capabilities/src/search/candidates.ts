@@ -1,0 +1,91 @@
+import { basename, dirname } from "node:path";
+import { DEPENDENCY_FOLDERS } from "../glob-pattern.js";
+import { pathBelow } from "../paths.js";
+import { type ScopedEntry, spellingsOf } from "../read-scope.js";
+import { KEY_MARKER_CLUE } from "../secrets/private-keys.js";
+import type { Workspace } from "../workspace.js";
+import type { RipgrepRun } from "./ripgrep.js";
+
+/** More lines than any private key has. */
+const KEY_CONTEXT_LINES = 250;
+
+const OUTPUT_FLAGS = ["--null", "--with-filename", "--no-heading", "--field-context-separator=:"];
+
+/** An unmasked line that matches, or that may match once it is masked. */
+export interface Candidate {
+  /** From the searched folder. */
+  name: string;
+  line: number;
+  text: string;
+}
+
+function escapeGlob(path: string): string {
+  return path.replace(/[\\*?[\]{} ]/g, "\\$&");
+}
+
+export function folderOf({ realPath, stats }: ScopedEntry): string {
+  return stats.isDirectory() ? realPath : dirname(realPath);
+}
+
+/** Ignore files are not obeyed: logs are usually git-ignored. Symlinks are not followed. */
+export function candidateSearch(
+  patterns: readonly string[],
+  target: ScopedEntry,
+  { limits, hiddenPaths = [] }: Workspace,
+): Omit<RipgrepRun, "signal"> {
+  const cwd = folderOf(target);
+  const hidden = spellingsOf(hiddenPaths).flatMap((path) => pathBelow(cwd, path) || []);
+  const skipped = [
+    ".git",
+    ...DEPENDENCY_FOLDERS.map((name) => `${name}/`),
+    ...hidden.map((path) => `/${escapeGlob(path)}`),
+  ];
+
+  return {
+    cwd,
+    input: patterns.join("\n"),
+    args: [
+      ...[...OUTPUT_FLAGS, "--hidden", "--no-ignore", `--max-columns=${limits.fileBytes}`],
+      ...skipped.map((glob) => `--glob=!${glob}`),
+      "--file=-",
+      ...(target.stats.isDirectory() ? ["."] : ["--text", `./${basename(target.realPath)}`]),
+    ],
+  };
+}
+
+/** The lines around each private key marker in one file, which the mask needs to see together. */
+export function keyContextSearch(
+  cwd: string,
+  name: string,
+  { limits }: Workspace,
+): Omit<RipgrepRun, "signal"> {
+  return {
+    cwd,
+    input: "",
+    args: [
+      ...[...OUTPUT_FLAGS, "--text", `--max-columns=${limits.fileBytes}`, "--no-context-separator"],
+      ...[`--context=${KEY_CONTEXT_LINES}`, `--regexp=${KEY_MARKER_CLUE}`, `./${name}`],
+    ],
+  };
+}
+
+/** Passes over ripgrep's notices. A name that holds a line break is lost with them. */
+export function parseCandidates(output: string): Candidate[] {
+  const candidates: Candidate[] = [];
+
+  for (const row of output.split("\n")) {
+    const nameEnd = row.indexOf("\0");
+    const numberEnd = row.indexOf(":", nameEnd);
+    const text = row.slice(numberEnd + 1, row.endsWith("\r") ? -1 : undefined);
+
+    if (row.startsWith("./") && nameEnd !== -1 && !text.startsWith("[Omitted long ")) {
+      candidates.push({
+        name: row.slice(2, nameEnd),
+        line: Number(row.slice(nameEnd + 1, numberEnd)),
+        text,
+      });
+    }
+  }
+
+  return candidates;
+}

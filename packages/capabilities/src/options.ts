@@ -62,6 +62,8 @@ export interface CapabilityOptions {
   limits?: Partial<Limits>;
   /** The whole environment of `exec`, `introspect` and git. Default: `PATH` alone. */
   env?: Readonly<Record<string, string>>;
+  /** The application's variables. Of these, `introspect` passes on only selectors such as `RAILS_ENV`. */
+  appEnv?: Readonly<Record<string, string>>;
   logCursor?: LogCursorOptions;
   fetch?: FetchOptions;
   /** Further names for `introspect`, each a fixed argument list. */

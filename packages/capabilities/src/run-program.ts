@@ -15,6 +15,8 @@ export interface ProgramOptions {
   cwd: string;
   /** The program's whole environment. */
   env: Readonly<Record<string, string>>;
+  /** Only root can run a program as somebody else. */
+  user?: { uid: number; gid: number };
   timeoutMs: number;
   /** Kills the program, and the promise rejects with the signal's reason. */
   signal?: AbortSignal;
@@ -48,6 +50,8 @@ export async function runProgram(options: ProgramOptions): Promise<ProgramResult
     const child = spawn(program, args, {
       cwd,
       env,
+      uid: options.user?.uid,
+      gid: options.user?.gid,
       detached: true,
       stdio: ["ignore", "pipe", "pipe"],
     });

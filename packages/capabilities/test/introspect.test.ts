@@ -1,6 +1,6 @@
-import { chmodSync, existsSync } from "node:fs";
+import { chmodSync, chownSync, existsSync, mkdtempSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { scratchDir } from "@watch/testing/scratch";
+import { scratchDir, writeFiles } from "@watch/testing/scratch";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { createMask } from "../src/index.js";
 import { createCaller } from "./support/caller.js";
@@ -136,6 +136,55 @@ describe("running a command", () => {
     await expect(call("introspect", "hang")).rejects.toThrow("timed out after 0.2 s");
     await expect(call("introspect", "about")).rejects.toThrow("php could not be started");
     expect(looks.map(({ failure }) => typeof failure)).toEqual(["string", "string"]);
+  });
+});
+
+describe("a command's surroundings", () => {
+  const ENV = "#!/bin/sh\nexport -p\n";
+  const appEnv = {
+    RAILS_ENV: "production",
+    DJANGO_SETTINGS_MODULE: "shop.live",
+    APP_ENV: "live",
+    DOCKER_HOST: "unix:///nowhere",
+    MAIL_LOGIN: "private",
+  };
+
+  it.each([
+    ["rails:about", { "bin/rails": ENV }, ["RAILS_ENV"]],
+    ["django:check", { "manage.py": "", "venv/bin/python": ENV }, ["DJANGO_SETTINGS_MODULE"]],
+    ["db:show", { artisan: "", "tools/php": ENV }, ["APP_ENV"]],
+    ["docker:ps", { Dockerfile: "", "tools/docker": ENV }, ["DOCKER_HOST"]],
+    ["jobs", { "tools/bundle": ENV }, ["RAILS_ENV", "DJANGO_SETTINGS_MODULE", "APP_ENV"]],
+  ])("gives %s its own selectors and no other variable", async (name, files, selectors) => {
+    const { call } = project(files, { appEnv, commands: { jobs: ["bundle", "exec"] } });
+    const { output } = await call("introspect", name);
+
+    expect(Object.keys(appEnv).filter((key) => output.includes(` ${key}=`))).toEqual(selectors);
+  });
+
+  it("finds pm2's daemon through PM2_HOME", async () => {
+    const files = { "package.json": "{}", "run/pm2.pid": "1", "tools/pm2": ECHO };
+
+    expect(await project(files, { appEnv: { PM2_HOME: "run" } }).call("introspect")).toContain(
+      "pm2:list",
+    );
+  });
+
+  it.runIf(process.getuid() === 0)("leaves no file of root's in the application", async () => {
+    const script = "#!/bin/sh\n: > made\necho $HOME\n";
+    const commands = { whoami: ["/usr/bin/id", "-u"] };
+    // Other users cannot enter the scratch folder.
+    const dir = mkdtempSync("/tmp/watch-owner-");
+    const { call } = createCaller({ readRoot: dir, commands });
+
+    onTestFinished(() => rmSync(dir, { recursive: true }));
+    writeFiles(dir, { "bin/rails": script });
+    chmodSync(join(dir, "bin/rails"), 0o755);
+    chownSync(dir, 54_321, 0);
+
+    expect(await call("introspect", "rails:about")).toEqual({ code: 0, output: "/nonexistent\n" });
+    expect(statSync(join(dir, "made"))).toMatchObject({ uid: 54_321, gid: 54_321 });
+    expect((await call("introspect", "whoami")).output).toBe("0\n");
   });
 });
 

@@ -1,3 +1,4 @@
+import { basename, resolve } from "node:path";
 import { z } from "zod";
 import { type Capability, defineCapability } from "../capability.js";
 import { CapabilityError } from "../capability-error.js";
@@ -6,11 +7,26 @@ import { describeFailure } from "../secrets/masking.js";
 import { type Application, type Command, type Commands, program } from "./command.js";
 import { laravelCommands } from "./laravel.js";
 import { nodeCommands } from "./node.js";
+import { APPLICATION_STACKS } from "./selectors.js";
 import { djangoCommands, dockerCommands, railsCommands, systemdCommands } from "./stacks.js";
+
+const INTERPRETER =
+  /^(?:php|python|ruby|node)[\d.]*$|^(?:composer|bundle|rake|rails|poetry|pipenv|uv|npm|npx|yarn|pnpm)$/;
+
+/** A command that starts an interpreter or one of the application's files is the application's. */
+function ownerCommand(app: Application, argv: readonly string[]): Command {
+  const [name = ""] = argv;
+  const isInApplication =
+    name.includes("/") && resolve(app.readRoot, name).startsWith(`${app.readRoot}/`);
+
+  return INTERPRETER.test(basename(name)) || isInApplication
+    ? program(app, argv, { stacks: APPLICATION_STACKS, asOwnerOf: app.readRoot })
+    : program(app, argv, { stacks: ["docker"] });
+}
 
 function ownerCommands(app: Application): Commands {
   return Object.fromEntries(
-    Object.entries(app.commands ?? {}).map(([name, argv]) => [name, program(app, argv)]),
+    Object.entries(app.commands ?? {}).map(([name, argv]) => [name, ownerCommand(app, argv)]),
   );
 }
 

@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { parseEnv } from "node:util";
-import { type Application, type Command, type Commands, program } from "./command.js";
+import { type Application, appProgram, type Command, type Commands } from "./command.js";
 import { findFile } from "./detect.js";
 
 /** `artisan about` is silent on the key and `.env` is closed to scripts, so this tells without showing. */
@@ -36,7 +36,7 @@ export function laravelCommands(app: Application): Commands {
   }
 
   const artisan = (name: string): Command =>
-    program(app, ["php", "artisan", name, "--no-ansi", "--no-interaction"]);
+    appProgram(app, "laravel", ["php", "artisan", name, "--no-ansi", "--no-interaction"]);
 
   return {
     async about(signal) {

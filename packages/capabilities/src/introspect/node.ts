@@ -1,10 +1,17 @@
 import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { homedir } from "node:os";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { z } from "zod";
 import { maskAndCut } from "../secrets/masking.js";
-import { type Application, type CommandResult, type Commands, program } from "./command.js";
+import { ownerOf } from "./account.js";
+import {
+  type Application,
+  appProgram,
+  type CommandResult,
+  type Commands,
+  program,
+} from "./command.js";
 import { findFile, isOnPath } from "./detect.js";
 
 const MAX_OUTPUT_BYTES = 64 * 1024;
@@ -80,7 +87,8 @@ async function pm2List(
   }
 
   const { code, output } = await program(app, ["pm2", "jlist"], {
-    env: { ...app.env, PM2_HOME: home },
+    env: { PM2_HOME: home },
+    asOwnerOf: home,
     maxOutputBytes: MAX_PM2_BYTES,
     mask: undefined,
   })(signal);
@@ -103,6 +111,15 @@ async function pm2List(
   return asOutput(app, processes);
 }
 
+/** Each user has a daemon of their own. Under root, the application's owner comes first. */
+function findPm2Home({ readRoot, env, appEnv }: Application): string | undefined {
+  const named = env.PM2_HOME || appEnv?.PM2_HOME;
+  const homes = [ownerOf(readRoot)?.home ?? [], env.HOME ?? homedir()].flat();
+  const folders = named ? [resolve(readRoot, named)] : homes.map((home) => join(home, ".pm2"));
+
+  return folders.find((folder) => existsSync(join(folder, "pm2.pid")));
+}
+
 export function nodeCommands(app: Application): Commands {
   if (!findFile(app, "package.json")) {
     return {};
@@ -110,16 +127,16 @@ export function nodeCommands(app: Application): Commands {
 
   const commands: Commands = { "node:package": () => packageFacts(app) };
   const prisma = findFile(app, "node_modules/.bin/prisma");
-  const pm2Home = app.env.PM2_HOME ?? join(app.env.HOME ?? homedir(), ".pm2");
+  const pm2Home = findPm2Home(app);
 
   // The project's own copy, because npx would install one. The variable stops its update check.
   if (prisma && findFile(app, "prisma/migrations")) {
-    commands["prisma:migrations"] = program(app, [prisma, "migrate", "status"], {
-      env: { ...app.env, CHECKPOINT_DISABLE: "1" },
+    commands["prisma:migrations"] = appProgram(app, "node", [prisma, "migrate", "status"], {
+      CHECKPOINT_DISABLE: "1",
     });
   }
 
-  if (isOnPath(app, "pm2") && existsSync(join(pm2Home, "pm2.pid"))) {
+  if (pm2Home && isOnPath(app, "pm2")) {
     commands["pm2:list"] = (signal) => pm2List(app, pm2Home, signal);
   }
 

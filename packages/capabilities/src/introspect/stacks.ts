@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { type Application, type Command, type Commands, program } from "./command.js";
+import { type Application, appProgram, type Command, type Commands, program } from "./command.js";
 import { findFile, isOnPath } from "./detect.js";
 
 const COMPOSE_FILES = ["compose.yaml", "compose.yml", "docker-compose.yaml", "docker-compose.yml"];
@@ -16,7 +16,8 @@ export function djangoCommands(app: Application): Commands {
   const python = findFile(app, ".venv/bin/python", "venv/bin/python") ?? "python3";
 
   // -B leaves no bytecode in the application's folder.
-  const manage = (...args: string[]): Command => program(app, [python, "-B", "manage.py", ...args]);
+  const manage = (...args: string[]): Command =>
+    appProgram(app, "django", [python, "-B", "manage.py", ...args]);
 
   return {
     "django:check": manage("check", "--deploy"),
@@ -33,7 +34,7 @@ export function railsCommands(app: Application): Commands {
 
   // Spring would stay behind as a daemon.
   const task = (name: string): Command =>
-    program(app, [rails, name], { env: { ...app.env, DISABLE_SPRING: "1" } });
+    appProgram(app, "rails", [rails, name], { DISABLE_SPRING: "1" });
 
   return {
     "rails:about": task("about"),
@@ -47,7 +48,9 @@ export function dockerCommands(app: Application): Commands {
     return {};
   }
 
-  return { "docker:ps": program(app, ["docker", "ps", "--all", "--format", CONTAINER_FORMAT]) };
+  const argv = ["docker", "ps", "--all", "--format", CONTAINER_FORMAT];
+
+  return { "docker:ps": program(app, argv, { stacks: ["docker"] }) };
 }
 
 export function systemdCommands(app: Application): Commands {

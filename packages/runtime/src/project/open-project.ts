@@ -70,7 +70,7 @@ function assemble(
   goals: readonly Loaded<Goal>[],
   agents: readonly Loaded<Agent>[],
 ): Project {
-  const { settings, variables, warnings } = configuration;
+  const { settings, variables, dotEnvs, warnings } = configuration;
   const loadedAgents = valuesOf(agents);
 
   return {
@@ -78,6 +78,7 @@ function assemble(
     stateDir: join(dir, ".watchd"),
     settings,
     variables,
+    appVariables: Object.assign({}, ...dotEnvs, variables),
     mask: maskFor(configuration, loadedAgents),
     agents: loadedAgents,
     goals: valuesOf(goals),

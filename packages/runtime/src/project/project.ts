@@ -20,6 +20,8 @@ export interface Project {
   settings: Settings;
   /** The environment laid over `.env`. Never handed whole to a child process. */
   variables: Readonly<Record<string, string>>;
+  /** The same, laid over the application's own `.env`. */
+  appVariables: Readonly<Record<string, string>>;
   /** Knows every secret of the settings, the provider keys and `.env`. */
   mask: Mask;
   /** By name. Only those that load, with a goal that loads. */

@@ -49,6 +49,7 @@ export function capabilityOptionsFor(project: Project, agent: Agent): Capability
     mask: project.mask,
     limits: settings.limits,
     env: childEnv(project, agent),
+    appEnv: project.appVariables,
     fetch: settings.fetch,
     commands: settings.commands,
     introspectAllowlist: settings.introspectAllowlist,

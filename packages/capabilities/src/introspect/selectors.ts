@@ -1,0 +1,38 @@
+/** By stack, the variables that choose its settings, its packages or its daemon. None is a secret. */
+const SELECTORS = {
+  laravel: ["APP_ENV", "PHPRC", "PHP_INI_SCAN_DIR"],
+  django: [
+    ...["DJANGO_SETTINGS_MODULE", "DJANGO_CONFIGURATION", "DJANGO_ENV"],
+    ...["DJANGO_READ_DOT_ENV_FILE", "PYTHONPATH", "VIRTUAL_ENV"],
+  ],
+  rails: [
+    ...["RAILS_ENV", "RACK_ENV", "GEM_HOME", "GEM_PATH", "RBENV_ROOT", "RBENV_VERSION"],
+    ...[
+      "BUNDLE_GEMFILE",
+      "BUNDLE_PATH",
+      "BUNDLE_WITHOUT",
+      "BUNDLE_DEPLOYMENT",
+      "BUNDLE_APP_CONFIG",
+    ],
+  ],
+  node: ["NODE_ENV", "PM2_HOME"],
+  docker: [
+    ...["DOCKER_HOST", "DOCKER_CONTEXT", "DOCKER_TLS_VERIFY", "DOCKER_CERT_PATH"],
+    ...["COMPOSE_FILE", "COMPOSE_PROJECT_NAME", "COMPOSE_PROFILES"],
+  ],
+} as const;
+
+export type Stack = keyof typeof SELECTORS;
+
+export const APPLICATION_STACKS: readonly Stack[] = ["laravel", "django", "rails", "node"];
+
+export function selectorsOf(
+  stacks: readonly Stack[],
+  variables: Readonly<Record<string, string>> = {},
+): Record<string, string> {
+  const names = stacks.flatMap((stack): readonly string[] => SELECTORS[stack]);
+
+  return Object.fromEntries(
+    Object.entries(variables).filter(([name, value]) => value && names.includes(name)),
+  );
+}

@@ -175,12 +175,13 @@ describe("a command's surroundings", () => {
     const commands = { whoami: ["/usr/bin/id", "-u"] };
     // Other users cannot enter the scratch folder.
     const dir = mkdtempSync("/tmp/watch-owner-");
-    const { call } = createCaller({ readRoot: dir, commands });
 
     onTestFinished(() => rmSync(dir, { recursive: true }));
     writeFiles(dir, { "bin/rails": script });
     chmodSync(join(dir, "bin/rails"), 0o755);
     chownSync(dir, 54_321, 0);
+
+    const { call } = createCaller({ readRoot: dir, commands });
 
     expect(await call("introspect", "rails:about")).toEqual({ code: 0, output: "/nonexistent\n" });
     expect(statSync(join(dir, "made"))).toMatchObject({ uid: 54_321, gid: 54_321 });

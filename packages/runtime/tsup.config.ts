@@ -1,4 +1,11 @@
 import { defineConfig } from "tsup";
-import { library } from "../../tsup.base.js";
+import { library, withRequire } from "../../tsup.base.js";
 
-export default defineConfig(library);
+export default defineConfig({
+  ...library,
+  ...withRequire,
+
+  esbuildOptions(options) {
+    options.alias = { "js-yaml": "./no-js-yaml.cjs" };
+  },
+});

@@ -1,61 +1,51 @@
+import PQueue from "p-queue";
 import { PATIENCE_MS } from "./backends/backend.js";
 import { StoreError } from "./store-error.js";
 
-interface Waiter {
-  start(): void;
-  reject(error: Error): void;
-}
-
 /** Runs tasks one at a time, in order. A queue that stops moving fails instead of hanging. */
 export class Turns {
-  readonly #waiters: Waiter[] = [];
-  #isTaken = false;
+  readonly #queue = new PQueue({ concurrency: 1 });
+  readonly #waiters = new Set<AbortController>();
   #stallTimer: NodeJS.Timeout | undefined;
 
-  constructor(private readonly label: string) {}
-
-  async take<Result>(task: () => Promise<Result>): Promise<Result> {
-    if (this.#isTaken) {
-      await this.#wait();
-    }
-
-    this.#isTaken = true;
-
-    try {
-      const result = await task();
-      this.#stallTimer?.refresh();
-
-      return result;
-    } finally {
-      this.#passOn();
-    }
+  constructor(private readonly label: string) {
+    this.#queue.on("completed", () => this.#stallTimer?.refresh());
   }
 
-  #wait(): Promise<void> {
+  take<Result>(task: () => Promise<Result>): Promise<Result> {
+    if (this.#queue.pending === 0) {
+      return this.#queue.add(task);
+    }
+
+    const waiter = new AbortController();
+
+    const start = (): Promise<Result> => {
+      this.#stopWaiting(waiter);
+
+      return task();
+    };
+
+    this.#waiters.add(waiter);
     this.#stallTimer ??= setTimeout(() => this.#failWaiters(), PATIENCE_MS);
 
-    return new Promise((start, reject) => this.#waiters.push({ start, reject }));
+    return this.#queue.add(start, { signal: waiter.signal });
   }
 
-  #passOn(): void {
-    const next = this.#waiters.shift();
+  #stopWaiting(waiter: AbortController): void {
+    this.#waiters.delete(waiter);
 
-    if (this.#waiters.length === 0) {
+    if (this.#waiters.size === 0) {
       clearTimeout(this.#stallTimer);
       this.#stallTimer = undefined;
     }
-
-    this.#isTaken = next !== undefined;
-    next?.start();
   }
 
   #failWaiters(): void {
     const message = `The store ${this.label} is unavailable: an earlier transaction has not ended.`;
 
-    this.#stallTimer = undefined;
-
-    for (const waiter of this.#waiters.splice(0)) {
-      waiter.reject(new StoreError("unavailable", message));
+    for (const waiter of this.#waiters) {
+      this.#stopWaiting(waiter);
+      waiter.abort(new StoreError("unavailable", message));
     }
   }
 }

@@ -1,3 +1,4 @@
+import PQueue from "p-queue";
 import type { LuaService } from "./lua-server.js";
 
 export interface QueuedService extends LuaService {
@@ -7,22 +8,18 @@ export interface QueuedService extends LuaService {
 
 /** Clients call tools side by side, but scripts share a run's state and must take turns. */
 export function oneAtATime({ runLua, ...service }: LuaService): QueuedService {
-  let last: Promise<unknown> = Promise.resolve();
+  const queue = new PQueue({ concurrency: 1 });
 
   return {
     ...service,
-    idle: () => last,
+    idle: () => queue.onIdle(),
 
-    runLua(code, signal) {
-      const result = last.then(() => {
+    // Given the signal, the queue would start the next script before a cancelled one had ended.
+    runLua: (code, signal) =>
+      queue.add(() => {
         signal.throwIfAborted();
 
         return runLua(code, signal);
-      });
-
-      last = result.catch(() => undefined);
-
-      return result;
-    },
+      }),
   };
 }

@@ -10,7 +10,7 @@ import { retryAt } from "./backoff.js";
 import { type Home, readHomes, settleHomes } from "./homes.js";
 import { ownName, type Roster, readRoster, schedules } from "./hosts.js";
 import { readPauses } from "./pauses.js";
-import { nextSlot, typicalGapMs } from "./schedule.js";
+import { keepsRealTime, nextSlot, typicalGapMs } from "./schedule.js";
 
 const LONGEST_BACKOFF_MS = HOUR_MS;
 
@@ -61,8 +61,17 @@ function hostOf({ host }: Agent, home: Home | undefined, context: StoreContext):
   return host === "all" || host === ownName(context) ? context.host : host;
 }
 
-function dueAtOf(agent: Agent, stored: StoredSlot, stats: RunStats | undefined): number {
-  return Math.max(stored.dueAt, retryAt(agent, stats?.runFailures, LONGEST_BACKOFF_MS));
+/** Failures that are dated in the future came before the clock was set back, and hold nothing up. */
+function dueAtOf(
+  agent: Agent,
+  stored: StoredSlot,
+  stats: RunStats | undefined,
+  now: number,
+): number {
+  const failures = stats?.runFailures;
+  const isPast = failures !== undefined && failures.lastAt - now <= MINUTE_MS;
+
+  return Math.max(stored.dueAt, isPast ? retryAt(agent, failures, LONGEST_BACKOFF_MS) : 0);
 }
 
 function startsFree({ probe, verify }: Agent, stats: RunStats | undefined): boolean {
@@ -75,15 +84,26 @@ function termsOf(schedule: Schedule): string {
     : `${schedule.expression} ${schedule.timezone}`;
 }
 
+/**
+ * Whether the clock went back so far that the schedule starts afresh from the new time. What has a
+ * pace keeps it. A fixed time of day waits, so that it does not come twice.
+ */
+function isSetBack(schedule: Schedule, byMs: number, now: number): boolean {
+  if (schedule.kind === "interval" || byMs <= MINUTE_MS) {
+    return byMs > MINUTE_MS;
+  }
+
+  return (
+    byMs > DAY_MS || (keepsRealTime(schedule.expression) && byMs > typicalGapMs(schedule, now) / 2)
+  );
+}
+
 /** Gives `stored` itself while it holds. */
 function currentSlot(schedule: Schedule, stored: StoredSlot | undefined, now: number): StoredSlot {
   const terms = termsOf(schedule);
   const isInterval = schedule.kind === "interval";
 
-  // After the clock is set back an interval starts afresh. Cron waits, so as to repeat nothing.
-  const setBackLimitMs = isInterval ? MINUTE_MS : DAY_MS;
-
-  if (stored?.terms === terms && stored.setAt - now <= setBackLimitMs) {
+  if (stored?.terms === terms && !isSetBack(schedule, stored.setAt - now, now)) {
     return stored;
   }
 
@@ -144,7 +164,7 @@ export async function readAgenda(
       schedule,
       host,
       stateKey,
-      dueAt: dueAtOf(agent, stored, stats),
+      dueAt: dueAtOf(agent, stored, stats, now),
       startsFree: startsFree(agent, stats),
       stored,
       isDraft: stored !== before,
@@ -162,12 +182,13 @@ export async function readAgenda(
 
 /** An agent's slot on this host, as a scheduler stored it: its files say when, and ours say what. */
 export async function readOfferedSlot(
-  { store, host }: StoreContext,
+  { store, host, clock }: StoreContext,
   agent: Agent,
   schedule: Schedule,
 ): Promise<Slot | undefined> {
   const stateKey = slotKeyOf(agent, host);
   const stored = await slots.get(store, stateKey);
+  const now = clock.now();
 
   if (!stored) {
     return undefined;
@@ -180,7 +201,7 @@ export async function readOfferedSlot(
     schedule,
     host,
     stateKey,
-    dueAt: dueAtOf(agent, stored, stats),
+    dueAt: dueAtOf(agent, stored, stats, now),
     startsFree: startsFree(agent, stats),
     stored,
     isDraft: false,

@@ -24,7 +24,7 @@ function nextWallTime(expression: string, wallTime: number): number {
 }
 
 /** As in cron itself: with a wildcard for its minute or hour, a job keeps its pace in real time. */
-function keepsRealTime(expression: string): boolean {
+export function keepsRealTime(expression: string): boolean {
   const fields = expression.trim().split(/\s+/);
   const minuteAndHour = fields.length > 5 ? fields.slice(1, 3) : fields.slice(0, 2);
 

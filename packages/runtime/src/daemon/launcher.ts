@@ -6,7 +6,7 @@ import type { Runtime } from "../run/runtime.js";
 import { MINUTE_MS, SECOND_MS } from "../util/clock.js";
 import { takeJob } from "./fleet/jobs.js";
 import type { Offers } from "./fleet/offers.js";
-import { Lanes } from "./lanes.js";
+import { RunPool } from "./run-pool.js";
 import { runSlot, runsHere } from "./run-slot.js";
 
 /** A rating or a finished run can free a refused agent at any time. */
@@ -25,7 +25,7 @@ interface Reading {
 
 /** Starts what is due. It reads the agenda only when that may have changed, so waiting is cheap. */
 export class Launcher {
-  readonly #lanes: Lanes;
+  readonly #pool: RunPool;
   readonly #interruption = new AbortController();
   #reading: Reading | undefined;
   #failure: unknown;
@@ -35,7 +35,7 @@ export class Launcher {
     private readonly runtime: Runtime,
     onRunEnded: () => void,
   ) {
-    this.#lanes = new Lanes(runtime, async (slot) => {
+    this.#pool = new RunPool(runtime, async (slot) => {
       if (this.#isDraining) {
         return;
       }
@@ -58,7 +58,7 @@ export class Launcher {
 
   /** Runs a job from the queue. Gives false if this host refuses it. */
   take(agent: string): Promise<boolean> {
-    return takeJob(this.runtime, agent, (slot) => this.#lanes.run(slot)).catch((error) => {
+    return takeJob(this.runtime, agent, (slot) => this.#pool.run(slot)).catch((error) => {
       this.#failure = error;
 
       return true;
@@ -82,8 +82,8 @@ export class Launcher {
       graceMs === undefined ? undefined : setTimeout(() => this.#interruption.abort(), graceMs);
 
     this.#isDraining = true;
-    this.#lanes.offer([]);
-    await this.#lanes.idle();
+    this.#pool.offer([]);
+    await this.#pool.idle();
     clearTimeout(deadline);
   }
 
@@ -111,7 +111,7 @@ export class Launcher {
       offers ? slot.host === runtime.host : runsHere(slot, runtime);
 
     const active = agenda.filter(({ isPaused }) => !isPaused);
-    const ours = active.filter((slot) => isOurs(slot) && !this.#lanes.isRunning(slot.agent.name));
+    const ours = active.filter((slot) => isOurs(slot) && !this.#pool.isRunning(slot.agent.name));
     const theirs = active.filter((slot) => !isOurs(slot));
 
     // Without a queue, the others' slots still matter: their host may fall silent.
@@ -128,7 +128,7 @@ export class Launcher {
     const reading = { project, agenda, at, holdsUntil };
 
     this.#reading = reading;
-    this.#lanes.offer(admitted);
+    this.#pool.offer(admitted);
 
     if (offers) {
       // Should offering fail, the next tick tries again.

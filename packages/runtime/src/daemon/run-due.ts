@@ -7,7 +7,7 @@ import { repairMemories } from "../records/memory/memory.js";
 import type { Runtime } from "../run/runtime.js";
 import { SECOND_MS } from "../util/clock.js";
 import { pingHeartbeat } from "./heartbeat.js";
-import { Lanes } from "./lanes.js";
+import { RunPool } from "./run-pool.js";
 import { runSlot, runsHere } from "./run-slot.js";
 import { Background, SLOW_CHORES, tidy } from "./upkeep.js";
 
@@ -23,7 +23,7 @@ function isAboutDue({ schedule, dueAt }: Slot, now: number): boolean {
 
 /** One pass of the scheduler, for cron. Gives the ids of its runs, newest first. */
 export async function runDue(runtime: Runtime, signal?: AbortSignal): Promise<string[]> {
-  runtime.reload();
+  runtime.refresh();
   await tidy(runtime, "cron");
   await tryChore(runtime, repairMemories);
 
@@ -32,7 +32,7 @@ export async function runDue(runtime: Runtime, signal?: AbortSignal): Promise<st
   const runIds = new Map<Slot, string | undefined>();
   const failures: unknown[] = [];
 
-  const lanes = new Lanes(runtime, async (slot) => {
+  const pool = new RunPool(runtime, async (slot) => {
     if (signal?.aborted || runtime.closed.aborted) {
       return;
     }
@@ -57,8 +57,8 @@ export async function runDue(runtime: Runtime, signal?: AbortSignal): Promise<st
   ) {
     const started = new Set(admitted);
 
-    lanes.offer(admitted);
-    await lanes.idle();
+    pool.offer(admitted);
+    await pool.idle();
     untried = untried.filter((slot) => !started.has(slot));
   }
 

@@ -29,11 +29,12 @@ export function followProject(options: Parameters<typeof openProject>[0]): Proje
       reload();
     } catch (error) {
       const message = `${messageOf(error)} The earlier settings stay in use.`;
+      const file = message.startsWith(".env") ? ".env" : "watchd.yaml";
 
       if (current.problems[0]?.message !== message) {
         current = {
           ...lastGood,
-          problems: [{ file: "watchd.yaml", message }, ...lastGood.problems],
+          problems: [{ file, message }, ...lastGood.problems],
         };
       }
     }

@@ -1,6 +1,7 @@
 import { join, sep } from "node:path";
 import { parse as parseDotEnv } from "dotenv";
 import { settingsKeys } from "./declarations/settings-keys.js";
+import { readExtraCertificates, withAbsoluteCaPath } from "./extra-certificates.js";
 import { faultInFunctionName } from "./function-names.js";
 import type { ReadFile } from "./input/file-cache.js";
 import { check, type KeyPath, mistakeAt, mistakesIn, type Source } from "./input/mistake.js";
@@ -27,6 +28,10 @@ export interface Configuration {
   variables: Variables;
   /** The project's `.env`, and the application's. */
   dotEnvs: Variables[];
+  /** Which of `watchd.yaml` and `.env` hold any value. */
+  filledFiles: string[];
+  /** PEM text, from the file that `NODE_EXTRA_CA_CERTS` names. */
+  extraCertificates: string[];
   warnings: string[];
 }
 
@@ -86,7 +91,7 @@ export function loadSettings(read: ReadFile, input: SettingsInput): Configuratio
   const { dir, env, overrides, functionNames } = input;
   const warnings = new Set<string>();
   const dotEnv = readDotEnv(read, dir, env, warnings);
-  const variables = { ...dotEnv, ...env };
+  const variables = withAbsoluteCaPath({ ...dotEnv, ...env }, dir);
 
   const file = readSettingsFile(read, dir);
   const { filled, unset } = fillReferences(file.values, variables);
@@ -148,6 +153,10 @@ export function loadSettings(read: ReadFile, input: SettingsInput): Configuratio
     settings,
     variables,
     dotEnvs,
+    filledFiles: Object.entries({ [SETTINGS_FILE]: file.values, ".env": dotEnv })
+      .filter(([, entries]) => Object.keys(entries).length > 0)
+      .map(([name]) => name),
+    extraCertificates: readExtraCertificates(variables, warnings),
     warnings: [
       ...warnings,
       ...misspelt,

@@ -3,6 +3,7 @@ import { join, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { messageOf, WatchError } from "../contracts/watch-error.js";
 import type { Agent, Goal } from "./agent.js";
+import { trustCertificates } from "./extra-certificates.js";
 import { FUNCTION_NAMES } from "./function-names.js";
 import { FileCache } from "./input/file-cache.js";
 import { mistakeAt } from "./input/mistake.js";
@@ -64,6 +65,18 @@ function problemsOf(goals: readonly Loaded<Goal>[], agents: readonly Loaded<Agen
   ];
 }
 
+/** An editor, a deploy or a full disk leaves a file empty or missing, if only for a moment. */
+function refuseEmptiedFiles(before: Configuration | undefined, after: Configuration): void {
+  const emptied = before?.filledFiles.find((file) => !after.filledFiles.includes(file));
+
+  if (emptied) {
+    throw mistakeAt(
+      emptied,
+      "this file is now empty, missing or unreadable. If that is meant, restart Watch.",
+    );
+  }
+}
+
 function assemble(
   dir: string,
   configuration: Configuration,
@@ -104,6 +117,7 @@ export function openProject(options: ProjectOptions = {}): ProjectReader {
 
   const cache = new FileCache();
   let last: { listing: Listing; project: Project } | undefined;
+  let lastConfiguration: Configuration | undefined;
 
   function load(listing: Listing): Project {
     const pathsIn = (folder: keyof Listing): string[] =>
@@ -114,6 +128,12 @@ export function openProject(options: ProjectOptions = {}): ProjectReader {
     const configuration = cache.derive("settings", [], (read) =>
       loadSettings(read, { dir, env, overrides, functionNames }),
     );
+
+    if (configuration !== lastConfiguration) {
+      refuseEmptiedFiles(lastConfiguration, configuration);
+      trustCertificates(dir, configuration.extraCertificates);
+      lastConfiguration = configuration;
+    }
 
     const goalFiles = pathsIn("goals").map((path) =>
       cache.derive(path, [], (read) => loadGoal(read, dir, path)),

@@ -1,6 +1,5 @@
-import type { Tables } from "@watch/store";
+import { StoreError, type Tables } from "@watch/store";
 import type { z } from "zod";
-import { WatchError } from "../contracts/watch-error.js";
 
 /** The host of a value that all hosts share. */
 export const SHARED = "";
@@ -25,8 +24,8 @@ export function parseStored<Value>(schema: z.ZodType<Value>, stored: unknown, wh
   if (error) {
     const [{ path = [], message = "" } = {}] = error.issues;
 
-    throw new WatchError(
-      "refused",
+    throw new StoreError(
+      "unusable",
       `The store holds a damaged ${what} (${[...path, message].join(": ")}). Restore it from a back-up.`,
     );
   }

@@ -1,6 +1,7 @@
+import matter from "gray-matter";
 import { mistakeAt, type Source } from "./mistake.js";
 import { quote } from "./suggest.js";
-import { readYaml } from "./yaml-source.js";
+import { readYaml, refuseOversize } from "./yaml-source.js";
 
 const OPENING = /^\s*-{3,}\s*(ya?ml)?\s*$/;
 const CLOSING = /^\s?(-{3,}|\.{3})\s*$/;
@@ -56,14 +57,22 @@ export function readMarkdown(file: string, text: string, keys: string[]): Markdo
   }
 
   refuseStraySettings(file, lines, closing + 1, keys);
+  refuseOversize(lines.slice(opening + 1, closing).join("\n"), `${file}:${opening + 2}`);
 
-  const yaml = lines.slice(opening + 1, closing).join("\n");
+  const fences = [firstLine, `${lines[closing]}\n`] satisfies [string, string];
+  let frontmatter = readYaml("", { file });
 
-  return {
-    frontmatter: readYaml(yaml, { file, firstLine: opening + 2, typedKey: "probe_args" }),
-    body: lines
-      .slice(closing + 1)
-      .join("\n")
-      .trim(),
-  };
+  function parse(yaml: string): object {
+    frontmatter = readYaml(yaml, { file, firstLine: opening + 1, typedKey: "probe_args" });
+
+    return frontmatter.values;
+  }
+
+  // The whole opening line is the delimiter, so gray-matter finds no `---js` to run as code.
+  const { content } = matter(`${lines.slice(opening).join("\n")}\n`, {
+    delimiters: fences,
+    engines: { yaml: parse },
+  });
+
+  return { frontmatter, body: content.trim() };
 }

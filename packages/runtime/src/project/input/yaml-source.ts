@@ -85,6 +85,12 @@ function offsetOf(node: unknown, [step, ...rest]: KeyPath): number | undefined {
   return isNode(item) ? (offsetOf(item, rest) ?? item.range?.[0]) : undefined;
 }
 
+export function refuseOversize(text: string, where: string): void {
+  if (text.length > MAX_YAML_CHARS) {
+    throw mistakeAt(where, `settings take at most ${MAX_YAML_CHARS / 1024} KB.`);
+  }
+}
+
 /** Reads `key: value` lines as plain data. Nothing in them is ever executed. */
 export function readYaml(text: string, { file, firstLine = 1, typedKey }: YamlOptions): Source {
   const placeOf = (offset = 0): string => `${file}:${lineAt(text, offset) + firstLine - 1}`;
@@ -93,9 +99,7 @@ export function readYaml(text: string, { file, firstLine = 1, typedKey }: YamlOp
     throw mistakeAt(placeOf(offset), message);
   };
 
-  if (text.length > MAX_YAML_CHARS) {
-    fail(0, `settings take at most ${MAX_YAML_CHARS / 1024} KB.`);
-  }
+  refuseOversize(text.trim(), placeOf());
 
   for (const { pattern, message } of EARLY_REFUSALS) {
     if (pattern.test(text)) {

@@ -72,10 +72,11 @@ export class Session {
   }
 
   /** Opens the project, once. It is closed when the command ends. */
-  open({ host }: { host?: string } = {}): Promise<Watch> {
+  open({ host, unattended }: { host?: string; unattended?: boolean } = {}): Promise<Watch> {
     this.#watch ??= import("@watch/runtime").then(({ createWatch }) =>
       createWatch({
         dir: this.dir,
+        unattended,
         settings: { ...this.settings, ...(host !== undefined && { host }) },
       }),
     );

@@ -1,10 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Queue, type QueueOptions, WatchError } from "@watch/runtime";
+import { type Queue, type QueueOptions, type RemoteSlot, WatchError } from "@watch/runtime";
 import { makeWorkerUtils, type WorkerUtils } from "graphile-worker";
 import type pg from "pg";
 import { graphileOptions, ignore, openPool } from "./connection.js";
 import { Consumer } from "./consumer.js";
 import { keyOf, taskOf } from "./job.js";
+import { Offers } from "./offers.js";
 
 /** "queue" in ASCII. */
 const INSTALL_LOCK_ID = 0x71_75_65_75_65;
@@ -38,6 +39,26 @@ function explain(error: unknown): WatchError {
   return new WatchError("refused", `The job queue cannot be used: ${message || code}.`);
 }
 
+/** Most urgent first. A job that still waits is not added again. */
+async function addJobs(utils: WorkerUtils, jobs: readonly RemoteSlot[]): Promise<void> {
+  const now = Date.now();
+
+  const specs = jobs.map(({ host, agent }, rank) => ({
+    identifier: taskOf(host),
+    payload: { agent },
+    jobKey: keyOf(host, agent),
+    flags: [keyOf(host, agent)],
+    maxAttempts: 1,
+    // Jobs leave in the order of this time. It lies well back, in case our clock is ahead.
+    runAt: new Date(now - BACKDATE_MS + rank),
+  }));
+
+  // A job that is offered again keeps its place.
+  await utils.addJobs(specs, true).catch((error) => {
+    throw explain(error);
+  });
+}
+
 /** The queue of a fleet, on graphile-worker. Give it to `watch.start` as `queue`. */
 export async function openQueue(options: QueueOptions): Promise<Queue> {
   const pool = openPool(options.url);
@@ -49,26 +70,10 @@ export async function openQueue(options: QueueOptions): Promise<Queue> {
   });
 
   const consumer = new Consumer(pool, options);
+  const offers = new Offers((jobs) => addJobs(utils, jobs));
 
   return {
-    async offer(jobs) {
-      const now = Date.now();
-
-      const specs = jobs.map(({ host, agent }, rank) => ({
-        identifier: taskOf(host),
-        payload: { agent },
-        jobKey: keyOf(host, agent),
-        flags: [keyOf(host, agent)],
-        maxAttempts: 1,
-        // Jobs leave in the order of this time. It lies well back, in case our clock is ahead.
-        runAt: new Date(now - BACKDATE_MS + rank),
-      }));
-
-      // A job that is offered again keeps its place.
-      await utils.addJobs(specs, true).catch((error) => {
-        throw explain(error);
-      });
-    },
+    offer: (slots, offering) => offers.make(slots, offering),
 
     async close() {
       const { released } = await consumer.close();

@@ -10,6 +10,7 @@ import type { Watch, WatchOptions } from "./contracts/watch.js";
 import { retireHost } from "./daemon/fleet/retire.js";
 import { Lifetime } from "./daemon/lifetime.js";
 import { runDue } from "./daemon/run-due.js";
+import { announceOpenFailure } from "./daemon/store-outage.js";
 import { drainOutbox } from "./messages/drain.js";
 import { readCosts } from "./queries/costs.js";
 import { listFindings } from "./queries/findings.js";
@@ -24,8 +25,10 @@ import { recoverRuns } from "./run/recover.js";
 
 /** Loads a project and opens its store. Nothing runs until it is asked to. */
 export async function createWatch(options: WatchOptions = {}): Promise<Watch> {
-  const runtime = await openRuntime(options);
-  const lifetime = new Lifetime(runtime);
+  const runtime = await openRuntime(options).catch((error) =>
+    options.unattended ? announceOpenFailure(options, error) : Promise.reject(error),
+  );
+  const lifetime = new Lifetime(runtime, options.unattended);
   const { store } = runtime;
 
   async function deliver(signal: AbortSignal | undefined): Promise<void> {
@@ -108,7 +111,7 @@ export async function createWatch(options: WatchOptions = {}): Promise<Watch> {
     start: (how) => lifetime.startScheduler(how),
 
     runDue: ({ signal } = {}) =>
-      lifetime.during(async () => {
+      lifetime.unattended(async () => {
         const ids = await runDue(runtime, signal);
 
         return Promise.all(ids.map((id) => showRun(store, id)));

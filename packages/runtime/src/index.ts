@@ -10,7 +10,7 @@ export type { Check } from "./commands/doctor/check.js";
 export { diagnose } from "./commands/doctor/diagnose.js";
 export type { WatchEvent } from "./contracts/events.js";
 export type { Costs, Finding, Portfolio, Status } from "./contracts/overview.js";
-export type { Queue, QueueOptions } from "./contracts/queue.js";
+export type { Offering, Queue, QueueOptions, RemoteSlot } from "./contracts/queue.js";
 export type { Outcome, Plan, Run, ScriptResult } from "./contracts/run.js";
 export type { Watch, WatchOptions } from "./contracts/watch.js";
 export { WatchError } from "./contracts/watch-error.js";

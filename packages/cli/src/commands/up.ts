@@ -22,7 +22,7 @@ export async function keepWatching(
   session: Session,
   { host, role }: { host?: string; role: "scheduler" | "worker" },
 ): Promise<void> {
-  const watch = await session.open({ host });
+  const watch = await session.open({ host, unattended: true });
   const status = await watch.status();
   const journal = new Journal(session, status.timezone);
   let isDraining = false;
@@ -55,7 +55,7 @@ export async function keepWatching(
 
 /** Prints nothing when all is quiet, since cron mails whatever is printed. */
 async function runOnce(session: Session, host: string | undefined): Promise<void> {
-  const watch = await session.open({ host });
+  const watch = await session.open({ host, unattended: true });
   const signal = session.interruption();
   const { timezone, problems, warnings } = await watch.status();
   const journal = new Journal(session, timezone);

@@ -145,10 +145,6 @@ export function schedules(roles: readonly Role[]): boolean {
   return roles.some((role) => role !== "worker");
 }
 
-export function takesJobs(roles: readonly Role[]): boolean {
-  return roles.some((role) => role !== "cron");
-}
-
 export async function readHostStatus(context: StoreContext): Promise<HostStatus[]> {
   const { hosts } = await readRoster(context, context.store);
 

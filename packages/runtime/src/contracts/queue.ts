@@ -1,8 +1,21 @@
-/** A hint that a slot is due. The claim takes the slot, so a job may be lost or doubled. */
-export interface Job {
+import type { HostStatus } from "./overview.js";
+
+/** An agent's next run on another host. */
+export interface RemoteSlot {
   /** A host's name, or `any`. */
   host: string;
   agent: string;
+  dueAt: number;
+  /** The usual time between its runs. */
+  gapMs: number;
+  /** What its host has been heard as lately. None while that is silent. */
+  roles: HostStatus["roles"];
+}
+
+export interface Offering<Slot> {
+  now: number;
+  /** Those that the budget lets start, most urgent first. */
+  admit(slots: Slot[]): Promise<Slot[]>;
 }
 
 export interface QueueOptions {
@@ -15,10 +28,10 @@ export interface QueueOptions {
   take(agent: string): Promise<boolean>;
 }
 
-/** Carries jobs between hosts. */
+/** Carries jobs between hosts. A job is a hint that a slot is due, so it may be lost or doubled. */
 export interface Queue {
-  /** Most urgent first. A job that still waits is not added again. */
-  offer(jobs: readonly Job[]): Promise<void>;
+  /** Makes jobs of the slots that are due. Gives the time at which to offer again. */
+  offer<Slot extends RemoteSlot>(slots: readonly Slot[], offering: Offering<Slot>): Promise<number>;
   /** Takes no more jobs, and waits for those that it has taken. */
   close(): Promise<void>;
 }

@@ -26,6 +26,8 @@ export interface WatchOptions {
   audit?: Listener;
   /** Keys of `watchd.yaml` that beat every other source, as flags do. */
   settings?: Record<string, unknown>;
+  /** Nobody reads its errors, so the channels hear of a store that cannot be opened or read. */
+  unattended?: boolean;
   /** Default: `process.env`. */
   env?: Record<string, string | undefined>;
 }

@@ -1,11 +1,12 @@
 import { type Slot, settleAgenda } from "../agenda/agenda.js";
 import { readPauses } from "../agenda/pauses.js";
 import { admit } from "../budget/admission.js";
+import type { Queue } from "../contracts/queue.js";
 import type { Project } from "../project/project.js";
 import type { Runtime } from "../run/runtime.js";
 import { MINUTE_MS, SECOND_MS } from "../util/clock.js";
 import { takeJob } from "./fleet/jobs.js";
-import type { Offers } from "./fleet/offers.js";
+import { offerSlots } from "./fleet/join.js";
 import { RunPool } from "./run-pool.js";
 import { runSlot, runsHere } from "./run-slot.js";
 
@@ -49,10 +50,10 @@ export class Launcher {
     });
   }
 
-  /** Starts this host's slots. With `offers`, the others go to the queue. */
-  async launchDue(offers?: Offers): Promise<void> {
+  /** Starts this host's slots. With a queue, the others go there. */
+  async launchDue(queue?: Queue): Promise<void> {
     if (!(await this.#isReadingCurrent())) {
-      await this.#readAndLaunch(offers);
+      await this.#readAndLaunch(queue);
     }
   }
 
@@ -101,21 +102,21 @@ export class Launcher {
     );
   }
 
-  async #readAndLaunch(offers: Offers | undefined): Promise<void> {
+  async #readAndLaunch(queue: Queue | undefined): Promise<void> {
     const { runtime } = this;
     const project = runtime.project();
-    const agenda = await settleAgenda(runtime, { wholeFleet: offers !== undefined });
+    const agenda = await settleAgenda(runtime, { wholeFleet: queue !== undefined });
     const at = runtime.clock.now();
 
     const isOurs = (slot: Slot): boolean =>
-      offers ? slot.host === runtime.host : runsHere(slot, runtime);
+      queue ? slot.host === runtime.host : runsHere(slot, runtime);
 
     const active = agenda.filter(({ isPaused }) => !isPaused);
     const ours = active.filter((slot) => isOurs(slot) && !this.#pool.isRunning(slot.agent.name));
     const theirs = active.filter((slot) => !isOurs(slot));
 
     // Without a queue, the others' slots still matter: their host may fall silent.
-    const holdsUntil = (offers ? ours : [...ours, ...theirs]).reduce(
+    const holdsUntil = (queue ? ours : [...ours, ...theirs]).reduce(
       (earliest, { dueAt }) => Math.min(earliest, dueAt > at ? dueAt : at + RECONSIDER_AFTER_MS),
       at + REREAD_AFTER_MS,
     );
@@ -130,10 +131,10 @@ export class Launcher {
     this.#reading = reading;
     this.#pool.offer(admitted);
 
-    if (offers) {
+    if (queue) {
       // Should offering fail, the next tick tries again.
       reading.holdsUntil = at;
-      reading.holdsUntil = Math.min(holdsUntil, await offers.make(theirs));
+      reading.holdsUntil = Math.min(holdsUntil, await offerSlots(runtime, queue, theirs));
     }
   }
 }

@@ -3,6 +3,7 @@ import { WatchError } from "../contracts/watch-error.js";
 import type { OpenRuntime } from "../run/open-runtime.js";
 import { SECOND_MS } from "../util/clock.js";
 import { Scheduler } from "./scheduler.js";
+import { announceStoreFailure } from "./store-outage.js";
 
 const DEFAULT_GRACE_MS = 30 * SECOND_MS;
 
@@ -12,9 +13,27 @@ export class Lifetime {
   readonly #closing = new AbortController();
   #closed: Promise<void> | undefined;
 
-  constructor(private readonly runtime: OpenRuntime) {}
+  constructor(
+    private readonly runtime: OpenRuntime,
+    private readonly isUnattended = false,
+  ) {}
 
-  async during<Result>(work: () => Promise<Result>): Promise<Result> {
+  during<Result>(work: () => Promise<Result>): Promise<Result> {
+    return this.isUnattended ? this.unattended(work) : this.#track(work);
+  }
+
+  /** For work whose failure nobody may see: the channels hear if the store is its cause. */
+  unattended<Result>(work: () => Promise<Result>): Promise<Result> {
+    return this.#track(async () => {
+      try {
+        return await work();
+      } catch (error) {
+        return announceStoreFailure(this.runtime, error);
+      }
+    });
+  }
+
+  async #track<Result>(work: () => Promise<Result>): Promise<Result> {
     if (this.#closed) {
       throw new WatchError("usage", "This watch is closed.");
     }
@@ -32,9 +51,9 @@ export class Lifetime {
 
   async startScheduler(options: StartOptions = {}): Promise<{ stopped: Promise<void> }> {
     const scheduler = new Scheduler(this.runtime, options);
-    const opened = this.during(() => scheduler.open());
+    const opened = this.unattended(() => scheduler.open());
 
-    const stopped = this.during(async () => {
+    const stopped = this.#track(async () => {
       await opened;
       await scheduler.run(this.#closing.signal);
     });

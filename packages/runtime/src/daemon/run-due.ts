@@ -9,6 +9,7 @@ import { SECOND_MS } from "../util/clock.js";
 import { pingHeartbeat } from "./heartbeat.js";
 import { RunPool } from "./run-pool.js";
 import { runSlot, runsHere } from "./run-slot.js";
+import { StoreOutage } from "./store-outage.js";
 import { Background, SLOW_CHORES, tidy } from "./upkeep.js";
 
 const MAX_EARLINESS_MS = 15 * SECOND_MS;
@@ -74,6 +75,7 @@ export async function runDue(runtime: Runtime, signal?: AbortSignal): Promise<st
   }
 
   await noteTick(runtime);
+  await new StoreOutage(runtime).recovered();
   await pingHeartbeat(runtime);
 
   return [...runIds.values()].filter((id) => id !== undefined).reverse();

@@ -9,7 +9,7 @@ import { excuseLapsedLeases, type Lease } from "../state/lease.js";
 import { isStoreOutage } from "../state/persist.js";
 import { SECOND_MS } from "../util/clock.js";
 import { joinFleet } from "./fleet/join.js";
-import { Offers } from "./fleet/offers.js";
+
 import { pingHeartbeat } from "./heartbeat.js";
 import { Launcher } from "./launcher.js";
 import { StoreOutage } from "./store-outage.js";
@@ -32,7 +32,7 @@ export class Scheduler {
   /** A worker holds none: any number may share a folder. */
   #lease: Lease | undefined;
   #queue: Queue | undefined;
-  #offers: Offers | undefined;
+
   #ticks = 0;
   /** Those that got to their end. Only they are signs of life. */
   #goodTicks = 0;
@@ -55,7 +55,6 @@ export class Scheduler {
 
     try {
       this.#queue = await joinFleet(runtime, options, (agent) => this.#launcher.take(agent));
-      this.#offers = this.#queue && new Offers(runtime, this.#queue);
     } catch (error) {
       await this.#lease?.release();
 
@@ -158,7 +157,7 @@ export class Scheduler {
       await this.#listeners.keepUp();
     }
 
-    await this.#launcher.launchDue(this.#offers);
+    await this.#launcher.launchDue(this.#queue);
     this.#launcher.throwIfFailed();
 
     if (this.#goodTicks % EVERY.presence === 0) {

@@ -91,7 +91,7 @@ export function loadSettings(read: ReadFile, input: SettingsInput): Configuratio
   const { dir, env, overrides, functionNames } = input;
   const warnings = new Set<string>();
   const dotEnv = readDotEnv(read, dir, env, warnings);
-  const variables = withAbsoluteCaPath({ ...dotEnv, ...env }, dir);
+  const variables = { ...withAbsoluteCaPath(dotEnv, dir), ...env };
 
   const file = readSettingsFile(read, dir);
   const { filled, unset } = fillReferences(file.values, variables);

@@ -145,6 +145,9 @@ importers:
       '@vscode/ripgrep':
         specifier: ^1.18.0
         version: 1.18.0
+      '@watch/logs':
+        specifier: workspace:^
+        version: link:../logs
       diff:
         specifier: ^8.0.4
         version: 8.0.4
@@ -334,6 +337,16 @@ importers:
       '@types/pg':
         specifier: ^8.23.1
         version: 8.23.1
+      '@watch/testing':
+        specifier: workspace:^
+        version: link:../testing
+
+  packages/logs:
+    dependencies:
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
+    devDependencies:
       '@watch/testing':
         specifier: workspace:^
         version: link:../testing

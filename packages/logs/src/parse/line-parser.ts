@@ -1,6 +1,3 @@
-import type { Mask } from "../../secrets/mask.js";
-import { KEY_MARKER_CLUE } from "../../secrets/private-keys.js";
-import { eachMatch } from "../../secrets/rule.js";
 import type { Line } from "./line.js";
 import { parseLine } from "./parse-line.js";
 import { ShapeScanner } from "./shape-scanner.js";
@@ -9,6 +6,7 @@ import { TimeReader } from "./time-reader.js";
 const MAX_REMEMBERED_BYTES = 4_000_000;
 const BYTES_PER_SHAPE = 300;
 const ESCAPE = 0x1b;
+const KEY_MARKER_CLUE = "PRIVATE KEY";
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: these are the characters to remove.
 const COLOUR_CODE = /\x1b\[[\d;?]*[A-Za-z]/g;
@@ -50,7 +48,7 @@ export class LineParser {
   #rememberedBytes = 0;
 
   constructor(
-    private readonly mask: Mask,
+    private readonly mask: (text: string) => string,
     now: number,
   ) {
     this.#times = new TimeReader(now);
@@ -91,7 +89,7 @@ export class LineParser {
   }
 
   /** Colour codes go first, since one inside a secret would hide it from the mask. */
-  readonly #clean = (text: string): string => this.mask.apply(text.replace(INVISIBLE, ""));
+  readonly #clean = (text: string): string => this.mask(text.replace(INVISIBLE, ""));
 
   /** A private key spans lines, and a colour code's digits run into the word that follows. */
   #prepare(block: Buffer): Buffer {
@@ -131,11 +129,11 @@ export class LineParser {
   #findTellingNumbers(raw: RawText, start: number): TellingNumber[] {
     const numbers: TellingNumber[] = [];
 
-    eachMatch(TELLING_NUMBER, raw, ({ 0: whole, 1: count, index }) => {
+    for (const { 0: whole, 1: count, index } of raw.matchAll(TELLING_NUMBER)) {
       const ordinal = this.#scanner.ordinalAt(start + index + whole.length - 1);
 
       numbers.push({ ordinal, isCount: count !== undefined });
-    });
+    }
 
     return numbers.filter(({ ordinal }) => ordinal >= 0);
   }

@@ -1,18 +1,18 @@
-import type { CallContext } from "../capability.js";
-import { toReadError } from "../file-errors.js";
-import type { ScopedPath } from "../read-scope.js";
+import type { LogPath, Problem } from "./file-access.js";
 import { Groups } from "./group/groups.js";
 import { type Level, rankOf } from "./levels.js";
 import { type Entry, EntryJoiner } from "./parse/entry-joiner.js";
 import type { LineParser } from "./parse/line-parser.js";
 import { countLinesBefore, readBlocks, type Span } from "./read/line-reader.js";
-import { inspectLogFile, type LogFile, RotatedMeanwhile } from "./read/log-file.js";
+import {
+  inspectLogFile,
+  isAbsent,
+  type LogFile,
+  NotText,
+  RotatedMeanwhile,
+  reasonOf,
+} from "./read/log-file.js";
 import { entriesSince } from "./since.js";
-
-export interface Problem {
-  path: string;
-  reason: string;
-}
 
 /** How far a read got. */
 export interface Progress {
@@ -28,19 +28,19 @@ export class Scan {
   readonly groups: Groups;
   readonly files: string[] = [];
   readonly gaps: Problem[] = [];
-  readonly unreadable: Problem[] = [];
+  readonly unreadable: (Problem & { isBinary?: boolean })[] = [];
   entries = 0;
 
   constructor(
     private readonly parser: LineParser,
     private readonly minimumLevel: Level,
-    readonly context: CallContext,
+    readonly signal: AbortSignal,
   ) {
     this.groups = new Groups(parser);
   }
 
   /** Gives nothing for a file that cannot be read, and records why. */
-  async inspect(file: ScopedPath): Promise<LogFile | undefined> {
+  async inspect(file: LogPath): Promise<LogFile | undefined> {
     try {
       return await inspectLogFile(file);
     } catch (error) {
@@ -59,7 +59,7 @@ export class Scan {
 
     try {
       for await (const { bytes, endOffset, tail } of readBlocks(file, span)) {
-        this.context.signal.throwIfAborted();
+        this.signal.throwIfAborted();
 
         let lineNumber = progress.lines ?? (await countLinesBefore(file, span.start));
 
@@ -73,7 +73,7 @@ export class Scan {
         progress.tail = tail;
       }
 
-      this.markRead(file);
+      this.files.push(file.path);
     } catch (error) {
       this.#fail(file.path, error);
       progress.hasFailed = true;
@@ -83,16 +83,6 @@ export class Scan {
     window?.finish();
 
     return progress;
-  }
-
-  markRead({ path }: LogFile): void {
-    this.files.push(path);
-    this.context.onLook({ source: path });
-  }
-
-  markFailed(path: string, reason: string): void {
-    this.unreadable.push({ path, reason });
-    this.context.onLook({ source: path, failure: reason });
   }
 
   #counterFor(path: string): (entry: Entry) => void {
@@ -109,19 +99,16 @@ export class Scan {
   }
 
   #fail(path: string, cause: unknown): void {
-    this.context.signal.throwIfAborted();
+    this.signal.throwIfAborted();
 
-    const { code, message } = toReadError(cause, path);
-
-    if (cause instanceof RotatedMeanwhile || code === "not_found") {
+    if (cause instanceof RotatedMeanwhile || isAbsent(cause)) {
       throw new RotatedMeanwhile(path);
     }
 
-    // A binary file that a pattern happens to match is no log, so it is no failed look.
-    if (code === "unreadable") {
-      this.markFailed(path, message);
-    } else {
-      this.unreadable.push({ path, reason: message });
-    }
+    this.unreadable.push(
+      cause instanceof NotText
+        ? { path, reason: cause.message, isBinary: true }
+        : { path, reason: `${path} could not be read: ${reasonOf(cause)}.` },
+    );
   }
 }

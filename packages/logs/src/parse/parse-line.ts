@@ -1,7 +1,7 @@
-import { withoutNumbers } from "../group/template.js";
 import { inferLevel } from "../levels.js";
 import { parseAccessLine } from "./access-line.js";
 import type { Line, ParsedLine } from "./line.js";
+import { withoutNumbers } from "./numbers.js";
 import { fieldsOf, parseRecord } from "./record-line.js";
 import { isException, roleOf } from "./roles.js";
 import { bareLine, parseTextLine } from "./text-line.js";

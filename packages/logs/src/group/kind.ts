@@ -2,8 +2,9 @@ import { hash } from "node:crypto";
 import { type Level, rankOf } from "../levels.js";
 import type { Entry } from "../parse/entry-joiner.js";
 import type { Line } from "../parse/line.js";
+import { withoutNumbers } from "../parse/numbers.js";
 import { CAUSED_BY } from "../parse/roles.js";
-import { fixedWordsOf, templateOf, withoutNumbers } from "./template.js";
+import { fixedWordsOf, templateOf } from "./template.js";
 
 const KEY_CHARS = 10;
 const OPENING_WORDS = 3;

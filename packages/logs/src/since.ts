@@ -1,4 +1,4 @@
-import { CapabilityError } from "../capability-error.js";
+import { LogError } from "./log-error.js";
 import type { Entry } from "./parse/entry-joiner.js";
 import { readTime } from "./parse/timestamps.js";
 
@@ -20,7 +20,7 @@ export function startTimeOf(since: string | number, now: number): number {
     : readTime(DATE_ONLY.test(text) ? `${text} 00:00` : text, now);
 
   if (time === undefined) {
-    throw new CapabilityError(
+    throw new LogError(
       "bad_argument",
       'since: expected "last_run", a duration such as "2h", or a time such as "2027-01-31T08:00:00Z".',
     );

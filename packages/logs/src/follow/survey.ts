@@ -1,7 +1,4 @@
-import { resolve } from "node:path";
-import { compileGlob } from "../../glob-pattern.js";
-import { pathBelow } from "../../paths.js";
-import type { ReadScope, ScopedPath } from "../../read-scope.js";
+import type { FileAccess, LogPath } from "../file-access.js";
 import type { Scan } from "../scan.js";
 import { findOtherParts, isLiveName, type LogPart, logNameOf, toLogPart } from "./rotation.js";
 import type { PartsByLog } from "./trace-marks.js";
@@ -17,30 +14,11 @@ export interface Survey {
   blocked: Set<string>;
 }
 
-/** Tests paths against patterns, whether or not the files exist. */
-export async function matcherOf(
-  patterns: readonly string[],
-  scope: ReadScope,
-): Promise<(path: string) => boolean> {
-  const globs = await Promise.all(patterns.map(compileGlob));
-  const matchers = globs.map((glob) => {
-    const base = scope.locate(glob.base).realPath;
-
-    return (path: string): boolean => {
-      const rest = pathBelow(base, resolve(scope.root, path));
-
-      return glob.isLiteral ? rest === "" : rest !== undefined && glob.matches(rest.split("/"));
-    };
-  });
-
-  return (path) => matchers.some((matches) => matches(path));
-}
-
 /** `expected` are logs that the patterns name, even if rotation has left them no live file. */
 export async function surveyLogs(
-  files: readonly ScopedPath[],
+  files: readonly LogPath[],
   expected: readonly string[],
-  scope: ReadScope,
+  access: FileAccess,
   scan: Scan,
 ): Promise<Survey> {
   const named = new Set<LogPart>();
@@ -49,10 +27,10 @@ export async function surveyLogs(
 
   for (const file of files) {
     const inspected = await scan.inspect(file);
-    const part = inspected && toLogPart(inspected, scope);
+    const part = inspected && toLogPart(inspected, access);
 
     if (!part) {
-      blocked.add(logNameOf(scope.locate(file.realPath).path));
+      blocked.add(logNameOf(access.locate(file.realPath).path));
       continue;
     }
 
@@ -65,7 +43,7 @@ export async function surveyLogs(
 
   const names = new Set([...followed, ...[...named].map(({ log }) => log)]);
   const locations = new Set([...named].map(({ location }) => location));
-  const parts = [...named, ...(await findOtherParts(names, locations, scope))];
+  const parts = [...named, ...(await findOtherParts(names, locations, access))];
   const logs = new Map([...names].map((name): [string, LogPart[]] => [name, []]));
 
   for (const part of parts.sort((left, right) => left.modifiedAt - right.modifiedAt)) {

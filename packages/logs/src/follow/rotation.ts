@@ -1,6 +1,6 @@
 import { readdir } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import type { ReadScope } from "../../read-scope.js";
+import type { FileAccess } from "../file-access.js";
 import { inspectLogFile, type LogFile } from "../read/log-file.js";
 
 const DATE = String.raw`[._-]{1,2}20\d\d[._-]?\d\d[._-]?\d\d(?:[T._-]\d+){0,5}`;
@@ -31,8 +31,8 @@ export interface LogPart extends LogFile {
   log: string;
 }
 
-export function toLogPart(file: LogFile, scope: ReadScope): LogPart {
-  const location = scope.locate(file.realPath).path;
+export function toLogPart(file: LogFile, access: FileAccess): LogPart {
+  const location = access.locate(file.realPath).path;
 
   return { ...file, location, log: logNameOf(location) };
 }
@@ -41,17 +41,17 @@ export function toLogPart(file: LogFile, scope: ReadScope): LogPart {
 export async function findOtherParts(
   logs: ReadonlySet<string>,
   known: ReadonlySet<string>,
-  scope: ReadScope,
+  access: FileAccess,
 ): Promise<LogPart[]> {
   const parts: LogPart[] = [];
 
   // Nobody asked for these files by name. If one that matters is out of reach, a gap says so.
   async function listFolder(folder: string): Promise<string[]> {
-    return readdir(scope.locate(folder).realPath);
+    return readdir(access.locate(folder).realPath);
   }
 
   async function inspect(path: string): Promise<LogPart> {
-    return toLogPart(await inspectLogFile(scope.locate(path)), scope);
+    return toLogPart(await inspectLogFile(access.locate(path)), access);
   }
 
   for (const folder of new Set([...logs].map((log) => dirname(log)))) {

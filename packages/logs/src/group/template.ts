@@ -1,10 +1,11 @@
-import { MASKED } from "../../secrets/mask.js";
+import { withoutNumbers } from "../parse/numbers.js";
 import { MONTH, WEEKDAY } from "../parse/timestamps.js";
 
 // A template depends on its message alone, never on the messages around it. That is what keeps a
 // group's key the same from run to run. While the rules work, "0" stands for a variable part.
 
 const MAX_WORDS = 48;
+const MASKED = "[masked]";
 
 const PERSON = "(?:user|username|account|customer|client|tenant|member|recipient|login)";
 const NAMING_KEY = String.raw`(?:\w*(?:user|name|host|email|token|session|path|file|url|_id|-id)|${PERSON}|id|tag|key|slug|query|title)`;
@@ -57,8 +58,6 @@ const VARIABLES: [pattern: RegExp, replacement: string][] = [
   [/(?<=[=:] {0,2})(?:true|false|null|nil|none)\b/gi, "0"],
 ];
 
-const NUMBER =
-  /(?<![A-Za-z\d])(?:[A-Za-z]*\d[A-Za-z\d]*|[A-Fa-f]{6,})(?![A-Za-z\d])(?<!Error|Exception)/g;
 const WORD = /[\w$~%+À-ɏ]+(?:(?:-+|[./\\])[\w$~%+À-ɏ]+)*/g;
 const CLASS_NAME =
   /(?<=[.\\])[A-Z][a-z]+[A-Z][A-Za-z]+$|(?<![A-Za-z\d])[A-Z][A-Za-z\d]*(?:Error|Exception)$/;
@@ -92,11 +91,6 @@ function withoutTrailer(message: string): string {
   const cause = className ?? error;
 
   return cause ? `${message.slice(0, start)}: ${cause}` : message.slice(0, start);
-}
-
-/** Replaces each hex id and each word with a digit, unless it names an error class. */
-export function withoutNumbers(message: string): string {
-  return message.replace(NUMBER, "0");
 }
 
 /** The message with `<*>` for each variable part. */

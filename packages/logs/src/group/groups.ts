@@ -1,4 +1,3 @@
-import { compareText } from "../../paths.js";
 import { type Level, rankOf } from "../levels.js";
 import type { Entry } from "../parse/entry-joiner.js";
 import type { Line } from "../parse/line.js";
@@ -39,7 +38,7 @@ function worstFirst(left: Tally, right: Tally): number {
   return (
     rankOf(right.level) - rankOf(left.level) ||
     right.count - left.count ||
-    compareText(left.path, right.path) ||
+    Number(left.path > right.path) - Number(left.path < right.path) ||
     left.firstLine - right.firstLine
   );
 }

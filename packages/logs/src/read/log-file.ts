@@ -1,9 +1,11 @@
-import type { FileHandle } from "node:fs/promises";
+import { constants, type Stats } from "node:fs";
+import { type FileHandle, open, stat } from "node:fs/promises";
 import { pipeline } from "node:stream";
 import { setImmediate } from "node:timers/promises";
+import { getSystemErrorMap } from "node:util";
 import { createGunzip } from "node:zlib";
-import { CapabilityError } from "../../capability-error.js";
-import { openRegularFile, type ScopedPath } from "../../read-scope.js";
+import type { LogPath } from "../file-access.js";
+import { LogError } from "../log-error.js";
 
 export const HEAD_BYTES = 1024;
 
@@ -15,7 +17,7 @@ const GZIP_MAGIC = Buffer.from([0x1f, 0x8b]);
 const MAX_NOISE_SHARE = 0.3;
 
 /** A log file as it was when inspected. */
-export interface LogFile extends ScopedPath {
+export interface LogFile extends LogPath {
   inode: number;
   bytes: number;
   modifiedAt: number;
@@ -25,10 +27,35 @@ export interface LogFile extends ScopedPath {
 }
 
 /** The path no longer leads to the content that was inspected. */
-export class RotatedMeanwhile extends Error {
+export class RotatedMeanwhile extends LogError {
   constructor(readonly path: string) {
-    super(`${path} was replaced while it was being read`);
+    super("unreadable", `${path} was replaced while it was being read. Try again.`);
   }
+}
+
+export class NotText extends Error {}
+
+export function isAbsent(error: unknown): boolean {
+  return (error as NodeJS.ErrnoException).code === "ENOENT";
+}
+
+/** A system error in plain words, without the absolute path that Node puts in its message. */
+export function reasonOf(error: unknown): string {
+  const { errno = 0, syscall, message } = error as NodeJS.ErrnoException;
+
+  return (syscall && getSystemErrorMap().get(errno)?.[1]) || message;
+}
+
+/** Merely opening a pipe or a device has effects, so it looks first. Never hangs. */
+async function openRegularFile(file: LogPath): Promise<{ handle: FileHandle; stats: Stats }> {
+  if (!(await stat(file.realPath)).isFile()) {
+    throw new Error("it is not a regular file");
+  }
+
+  const { O_RDONLY, O_NONBLOCK, O_NOFOLLOW } = constants;
+  const handle = await open(file.realPath, O_RDONLY | O_NONBLOCK | O_NOFOLLOW);
+
+  return { handle, stats: await handle.stat() };
 }
 
 async function readHead(handle: FileHandle): Promise<Buffer> {
@@ -68,7 +95,7 @@ function isBinary(head: Buffer): boolean {
   return text.includes("\0") && noise > 1 && noise > text.length * MAX_NOISE_SHARE;
 }
 
-export async function inspectLogFile({ path, realPath }: ScopedPath): Promise<LogFile> {
+export async function inspectLogFile({ path, realPath }: LogPath): Promise<LogFile> {
   const { handle, stats } = await openRegularFile({ path, realPath });
 
   try {
@@ -77,7 +104,7 @@ export async function inspectLogFile({ path, realPath }: ScopedPath): Promise<Lo
     const head = isGzip ? await readDecompressedHead(handle) : start.subarray(0, stats.size);
 
     if (isBinary(head)) {
-      throw new CapabilityError("bad_argument", `${path} is neither UTF-8 text nor gzip.`);
+      throw new NotText(`${path} is neither UTF-8 text nor gzip.`);
     }
 
     const { ino: inode, size: bytes, mtimeMs: modifiedAt } = stats;
@@ -89,8 +116,8 @@ export async function inspectLogFile({ path, realPath }: ScopedPath): Promise<Lo
 }
 
 async function reopen(file: LogFile): Promise<FileHandle> {
-  const { handle, stats } = await openRegularFile(file).catch((error: CapabilityError) => {
-    throw error.code === "not_found" ? new RotatedMeanwhile(file.path) : error;
+  const { handle, stats } = await openRegularFile(file).catch((error: unknown) => {
+    throw isAbsent(error) ? new RotatedMeanwhile(file.path) : error;
   });
 
   try {

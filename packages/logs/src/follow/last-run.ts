@@ -1,11 +1,10 @@
-import type { LogCursorOptions } from "../../options.js";
-import type { ReadScope, ScopedPath } from "../../read-scope.js";
+import type { FileAccess, LogPath } from "../file-access.js";
 import type { Span } from "../read/line-reader.js";
 import type { Scan } from "../scan.js";
 import { type Cursor, decodeCursor, encodeCursor, type Mark } from "./cursor.js";
 import { isFinishedArchive, markAfter, markAtEnd } from "./marks.js";
 import { isDatedName, isLiveName, isSuperseded, type LogPart, logNameOf } from "./rotation.js";
-import { matcherOf, type Survey, surveyLogs } from "./survey.js";
+import { type Survey, surveyLogs } from "./survey.js";
 import { traceMarks } from "./trace-marks.js";
 
 const FIRST_LOOK_MS = 24 * 3_600_000;
@@ -15,6 +14,14 @@ const LOST_CONTENT =
   "It was emptied, replaced or removed since the last run, and no rotated copy was found. Entries written in between may be lost.";
 const LOST_CURSOR =
   "The saved position is damaged or from another version, so the last 24 hours were read.";
+
+/** Where a read since "last_run" starts, and where the next run should. */
+export interface CursorOptions {
+  /** What `onAdvance` last gave in the previous run. Absent on a first run. */
+  previous?: string;
+  /** Gets the whole cursor so far, after each read that moved it. */
+  onAdvance(cursor: string): void;
+}
 
 /** What one call did, to be kept only if the whole call succeeds. */
 interface Advance {
@@ -61,8 +68,8 @@ export class LastRun {
   readonly #closedLogs = new Set<string>();
 
   constructor(
-    private readonly scope: ReadScope,
-    private readonly options: LogCursorOptions | undefined,
+    private readonly access: FileAccess,
+    private readonly options: CursorOptions | undefined,
     private readonly now: number,
   ) {
     const saved = options?.previous ? decodeCursor(options.previous) : undefined;
@@ -73,10 +80,10 @@ export class LastRun {
     this.#patterns = new Set(this.#previous.patterns);
   }
 
-  async read(patterns: string[], files: readonly ScopedPath[], scan: Scan): Promise<void> {
-    const isNamed = await matcherOf(patterns, this.scope);
+  async read(patterns: string[], files: readonly LogPath[], scan: Scan): Promise<void> {
+    const isNamed = await this.access.matcher(patterns);
     const expected = [...this.#knownLogs].filter(isNamed);
-    const survey = await surveyLogs(files, expected, this.scope, scan);
+    const survey = await surveyLogs(files, expected, this.access, scan);
 
     if (this.#hasLostCursor) {
       scan.gaps.push({ path: patterns.join(", "), reason: LOST_CURSOR });
@@ -106,7 +113,7 @@ export class LastRun {
     };
 
     const watched = patterns.filter((pattern) => this.#previous.patterns.includes(pattern));
-    const wasWatched = await matcherOf(watched, this.scope);
+    const wasWatched = await this.access.matcher(watched);
     const firstLookFrom = Math.min(this.now - FIRST_LOOK_MS, this.#previous.at);
 
     for (const part of [...survey.logs.values()].flat()) {

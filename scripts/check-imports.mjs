@@ -5,13 +5,14 @@ import { dirname, join } from "node:path";
 import ts from "typescript";
 import { root } from "./workspace.mjs";
 
-const LEAVES = ["sandbox", "capabilities", "reporters", "allocator", "store", "engine"];
+const LEAVES = ["sandbox", "logs", "reporters", "allocator", "store", "engine"];
 
 /** @type {Record<string, string[]>} */
 const MAY_IMPORT = {
   ...Object.fromEntries(LEAVES.map((leaf) => [leaf, []])),
-  checks: ["signals"],
-  runtime: [...LEAVES, "checks"],
+  capabilities: ["logs"],
+  checks: ["signals", "logs"],
+  runtime: [...LEAVES, "capabilities", "checks"],
   dashboard: ["runtime"],
   fleet: ["runtime"],
   cli: ["runtime", "dashboard", "fleet"],

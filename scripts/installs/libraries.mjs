@@ -11,6 +11,7 @@ import { join } from "node:path";
 const PRINTS = {
   "@watch/sandbox": /sum: 42.*timeout/s,
   "@watch/capabilities": /denied.*\[masked\]/s,
+  "@watch/logs": /^2 error.*1 fatal/s,
   "@watch/reporters": /^delivered/,
   "@watch/allocator": /repo-health: \d+ planned/,
   "@watch/store": /true, false/,
@@ -45,7 +46,10 @@ export async function checkLeaf(site, name, dir, node) {
   const installedSiblings = readdirSync(join(dir, "node_modules", "@watch"));
   const manifest = readFileSync(join(dir, "node_modules", name, "package.json"), "utf8");
 
-  deepEqual(installedSiblings, [name.replace("@watch/", "")]);
+  deepEqual(
+    installedSiblings,
+    name === "@watch/capabilities" ? ["capabilities", "logs"] : [name.replace("@watch/", "")],
+  );
 
   if (name === "@watch/sandbox") {
     deepEqual(Object.keys(JSON.parse(manifest).dependencies), ["wasmoon"]);

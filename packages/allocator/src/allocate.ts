@@ -1,13 +1,12 @@
 import { type Candidate, rankCandidates } from "./candidates.js";
 import { DayPlan, type Share } from "./day-plan.js";
-import { backlogHold, holdOn } from "./holds.js";
-import { admitted, MANUAL, NOT_DUE, type Ruling } from "./ruling.js";
+import { DEFAULT_EXPLORATION } from "./defaults.js";
+import { findHolds } from "./holds.js";
+import { admitted, MANUAL, NOT_DUE } from "./ruling.js";
 import { claimTrials } from "./trials.js";
 import type { AllocationInput, Decision } from "./types.js";
 import { toNano, toUsd } from "./units.js";
 import { validate } from "./validate.js";
-
-const DEFAULT_EXPLORATION = 0.15;
 
 function toDecision({ agent, score, costNano }: Candidate, { ruling, runs }: Share): Decision {
   const { code, reason } = agent.dueAt == null ? MANUAL : ruling;
@@ -42,11 +41,7 @@ export function allocate(input: AllocationInput): Decision[] {
     return ranked.map((candidate) => toDecision(candidate, unlimitedShare(candidate)));
   }
 
-  const backlog = backlogHold(input);
-  const holds = new Map<Candidate, Ruling | undefined>(
-    ranked.map((candidate) => [candidate, holdOn(candidate, backlog)]),
-  );
-
+  const holds = findHolds(input, ranked);
   const eligible = ranked.filter(
     (candidate) => candidate.agent.dueAt != null && !holds.get(candidate),
   );

@@ -1,4 +1,5 @@
 export { allocate } from "./allocate.js";
+export { chooseRatings } from "./choose-ratings.js";
 export type {
   Agent,
   AgentDay,

@@ -8,6 +8,11 @@ const RETRY_AFTER_DAYS = 14;
 const NEW = `on trial: a new or rewritten agent gets ${TRIAL_RUNS} runs`;
 const STARVED = `retried after ${RETRY_AFTER_DAYS} days without a run`;
 
+/** A trial lasts until the last of its runs has been rated. */
+export function isOnTrial({ agent, record }: Candidate): boolean {
+  return record.runs - Math.sign(agent.unrated ?? 0) < TRIAL_RUNS;
+}
+
 function wasStarved({ record }: Candidate, now: number): boolean {
   return now - record.lastEarlierDay >= RETRY_AFTER_DAYS * DAY_MS;
 }

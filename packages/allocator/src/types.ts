@@ -5,7 +5,7 @@ export interface Policy {
   dailyBudget?: number | null;
   /** The benefit of the doubt in a score, and the share of the day open to trials. Default 0.15. */
   exploration?: number;
-  /** This many unrated runs hold the portfolio. Default 5. */
+  /** How many runs may await a rating at a time. Default 5. */
   maxUnrated?: number;
   /** This many plans that await approval hold the portfolio. Default 3. */
   maxPending?: number;
@@ -71,6 +71,8 @@ export interface AllocationInput {
   spentToday?: number;
   /** All runs that await a rating. Default: the sum over `agents`. */
   unrated?: number;
+  /** Since when runs have awaited a rating with none given. After 3 days it holds the portfolio. */
+  unansweredSince?: number | null;
   /** All plans that await approval. Default: the sum over `agents`. */
   pending?: number;
 }

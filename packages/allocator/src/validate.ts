@@ -68,6 +68,7 @@ function validateAgent(agent: Agent): void {
 export function validate(input: AllocationInput): void {
   requireTime("the input", "now", input.now);
   requireTime("the input", "dayEnd", input.dayEnd);
+  requireTime("the input", "unansweredSince", input.unansweredSince ?? 0);
   checkAmounts("the input", input, ["spentToday", "unrated", "pending"]);
   checkAmounts("the policy", input.policy, [
     "dailyBudget",

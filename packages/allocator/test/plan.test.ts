@@ -25,7 +25,7 @@ describe("the day's plan", () => {
     ["a probe that rarely wakes it", { remainingRuns: 100, wakeRate: 0.05 }, 5],
     ["no slot before tomorrow", { dueAt: TODAY + DAY }, 10],
     ["a budget that no longer fits", { budget: 1.5 }, 10],
-    ["unrated output", { unrated: 1 }, 10],
+    ["an unrated trial", { unrated: 1, days: [day(1, { useful: 2 })] }, 10],
     ["no schedule", { dueAt: null }, 10],
   ])("frees what a better agent with %s does not need", (_name, fields, plannedRuns) => {
     expect(decide([agent("weak"), laterGood(fields)]).weak).toMatchObject({
@@ -135,19 +135,40 @@ describe("review debt", () => {
   ];
   const policy = { dailyBudget: 10 };
 
+  const overdue = NOW - 3 * DAY;
+
   it.each([
-    [{ unrated: 4, pending: 2 }, "admitted"],
-    [{ unrated: 5 }, "max_unrated"],
+    [{ unrated: 5, pending: 2 }, "admitted"],
+    [{ unrated: 5, unansweredSince: overdue + 1 }, "admitted"],
+    [{ unrated: 1, unansweredSince: overdue }, "max_unrated"],
+    [{ unrated: 0, unansweredSince: overdue }, "admitted"],
     [{ pending: 3 }, "max_pending"],
-    [{ unrated: 2, policy: { ...policy, maxUnrated: 2 } }, "max_unrated"],
     [{ policy: { ...policy, maxUnrated: 0, maxPending: 0 } }, "admitted"],
-    [{ agents: agents.map((one) => ({ ...one, unrated: 1 })) }, "unrated_output"],
+    [{ agents: agents.map((one) => ({ ...one, unrated: 1 })) }, "admitted"],
+    [{ agents: agents.map((one) => ({ ...one, unrated: 1, days: [] })) }, "unrated_output"],
     [{ agents: agents.map((one) => ({ ...one, pending: 1 })) }, "max_pending"],
   ])("holds only ordinary agents (%#)", (debt, plain) => {
     expect(codes(agents, { policy, ...debt })).toEqual({
       plain,
       critical: "admitted",
       alarmed: "admitted",
+    });
+  });
+
+  it("keeps an agent on trial until its third run is rated", () => {
+    const after = (runs) => agent("new", { unrated: 1, days: [day(1, { useful: 2, runs })] });
+
+    expect(codes([after(3)]).new).toBe("unrated_output");
+    expect(codes([after(4)]).new).toBe("admitted");
+  });
+
+  it("starts no trial while other trials fill the owner's list", () => {
+    const waiting = ["one", "two"].map((name) => agent(name, { days: [], unrated: 1 }));
+    const all = [...waiting, agent("new", { days: [] }), agent("proven")];
+
+    expect(codes(all, { policy: { ...policy, maxUnrated: 2 } })).toMatchObject({
+      new: "max_unrated",
+      proven: "admitted",
     });
   });
 });

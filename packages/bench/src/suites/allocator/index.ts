@@ -7,16 +7,15 @@ import { DAYS, GOALS, type Scenario, simulate } from "./simulate.js";
 import { DAY_MS, drawAgents } from "./world.js";
 
 const SEEDS = 30;
-const TARGET_SHARE = 0.92;
 const TARGET_MS = 20;
 
-const SCENARIOS: (Scenario & { name: string; hasTarget?: boolean })[] = [
-  { name: "steady", budgetShare: 0.25, hasTarget: true },
-  { name: "chances redrawn on day 45", budgetShare: 0.25, redrawsChances: true, hasTarget: true },
+const SCENARIOS: (Scenario & { name: string; target?: number })[] = [
+  { name: "steady", budgetShare: 0.25, target: 0.92 },
+  { name: "chances redrawn on day 45", budgetShare: 0.25, redrawsChances: true, target: 0.92 },
   { name: "a budget of a tenth of demand", budgetShare: 0.1 },
   { name: "a budget of half of demand", budgetShare: 0.5 },
   { name: "a budget of all of demand", budgetShare: 1 },
-  { name: "rated once a day, with review holds", budgetShare: 0.25, ratesOnceADay: true },
+  { name: "five ratings once a day", budgetShare: 0.25, ratesOnceADay: true, target: 0.85 },
 ];
 
 function meanShare(rule: Rule, scenario: Scenario): number {
@@ -54,7 +53,7 @@ export default async function* allocatorSuite(): AsyncGenerator<Figure> {
   const input = largePortfolio();
   const ms = await medianMsInTurns(21, {
     ours: () => allocate(input),
-    greedy: () => greedy(input),
+    greedy: () => greedy.admit(input),
   });
 
   yield {
@@ -70,8 +69,8 @@ export default async function* allocatorSuite(): AsyncGenerator<Figure> {
     yield {
       name: `share of the best possible value, ${scenario.name}`,
       measured: `${ours.toFixed(3)}; the original watchd's rule ${peer(greedy)}; cron ${peer(cron)}`,
-      target: scenario.hasTarget
-        ? { text: `${TARGET_SHARE} or more`, met: ours >= TARGET_SHARE }
+      target: scenario.target
+        ? { text: `${scenario.target} or more`, met: ours >= scenario.target }
         : undefined,
     };
   }

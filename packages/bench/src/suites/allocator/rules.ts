@@ -1,7 +1,11 @@
-import { type Agent, type AllocationInput, allocate } from "@watch/allocator";
+import { type Agent, type AllocationInput, allocate, chooseRatings } from "@watch/allocator";
 
-/** Gives the names of the agents to run now. */
-export type Rule = (input: AllocationInput) => string[];
+export interface Rule {
+  /** Gives the names of the agents to run now. */
+  admit(input: AllocationInput): string[];
+  /** How many runs of each agent await a rating. Without it, all do. */
+  chooseRatings?: typeof chooseRatings;
+}
 
 const EXPLORATION = 0.15;
 const MAX_UNRATED = 5;
@@ -34,10 +38,9 @@ function lifetimeOf({ days }: Agent): { runs: number; cost: number; rated: numbe
 }
 
 /** Knows nothing of ratings, so review debt does not hold it. */
-export const cron: Rule = (input) => admitWhileMoneyLasts(input.agents, input);
+export const cron: Rule = { admit: (input) => admitWhileMoneyLasts(input.agents, input) };
 
-/** The rule of the original watchd: the best of whatever is due, while money lasts. */
-export const greedy: Rule = (input) => {
+function admitTheBest(input: AllocationInput): string[] {
   if ((input.unrated ?? 0) >= MAX_UNRATED) {
     return [];
   }
@@ -59,9 +62,15 @@ export const greedy: Rule = (input) => {
     ranked.filter(({ unrated }) => !unrated),
     input,
   );
-};
+}
 
-export const planned: Rule = (input) =>
-  allocate(input)
-    .filter(({ admit }) => admit)
-    .map(({ agent }) => agent);
+/** The rule of the original watchd: the best of whatever is due, while money lasts. */
+export const greedy: Rule = { admit: admitTheBest };
+
+export const planned: Rule = {
+  admit: (input) =>
+    allocate(input)
+      .filter(({ admit }) => admit)
+      .map(({ agent }) => agent),
+  chooseRatings,
+};

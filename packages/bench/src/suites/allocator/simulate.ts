@@ -72,6 +72,11 @@ class Player {
     }
   }
 
+  /** The older runs are never rated. */
+  keepNewest(count: number): void {
+    this.#backlog.splice(0, this.unrated - count);
+  }
+
   #ratingFor(draw: number): Rating {
     if (draw < this.truth.usefulChance) {
       return "useful";
@@ -127,11 +132,20 @@ export function simulate(rule: Rule, scenario: Scenario, seed: number): number {
       }
 
       const unrated = agents.reduce((total, agent) => total + agent.unrated, 0);
-      const admitted = rule({ now, dayEnd, policy, goals: GOALS, agents, spentToday, unrated });
+      const input = { now, dayEnd, policy, goals: GOALS, agents };
+      const admitted = rule.admit({ ...input, spentToday, unrated });
 
       for (const agent of agents.filter(({ name }) => admitted.includes(name))) {
         spentToday += agent.run(now, runRandom);
         earned += expectedValue(agent.truth);
+      }
+
+      if (scenario.ratesOnceADay && admitted.length > 0) {
+        const counts = rule.chooseRatings?.(input);
+
+        for (const agent of agents) {
+          agent.keepNewest(counts?.get(agent.name) ?? agent.unrated);
+        }
       }
     }
 

@@ -4,6 +4,7 @@ import { readAgenda, type Slot } from "../agenda/agenda.js";
 import { type Roster, readRoster } from "../agenda/hosts.js";
 import { countSlots, typicalGapMs } from "../agenda/schedule.js";
 import { listPlans } from "../records/plans/plan.js";
+import { readUnansweredSince } from "../records/ratings/unanswered.js";
 import { type RunStats, runStats } from "../state/agent-state.js";
 import type { StoreContext } from "../state/context.js";
 import { agentKeyOf } from "../state/state-table.js";
@@ -156,6 +157,7 @@ export async function readInputs(
     dayEnd: ledger.dayEnd,
     spentToday: toUsd(committedNanoUsd(ledger)),
     unrated: sumOf(agents, (agent) => agent.unrated ?? 0),
+    unansweredSince: await readUnansweredSince(tables),
     pending: sumOf(agents, (agent) => agent.pending ?? 0),
     policy: {
       dailyBudget: settings.dailyBudgetUsd,

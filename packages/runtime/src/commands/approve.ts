@@ -9,6 +9,7 @@ import { modelsFor } from "../project/models.js";
 import type { Project } from "../project/project.js";
 import { findPendingPlan, requirePlan } from "../records/plans/decide.js";
 import { closePlan, type PlanState, type StoredPlan } from "../records/plans/plan.js";
+import { rateAutomatically } from "../records/ratings/rate.js";
 import type { RunRequest } from "../run/active-run.js";
 import { runLockOf } from "../run/claim.js";
 import { executeRun } from "../run/execute.js";
@@ -153,7 +154,17 @@ export async function executePlan(
     kind: RUN_KINDS.approval,
     approves: plan.runId,
     signal,
-    onClaim: (tables, executionId) => close(tables, "approved", executionId),
+
+    async onClaim(tables, executionId) {
+      await close(tables, "approved", executionId);
+      await rateAutomatically(tables, {
+        runId: plan.runId,
+        value: "useful",
+        source: "plan",
+        note: "the plan was approved",
+        at: runtime.clock.now(),
+      });
+    },
   };
 
   const approval = { runtime, plan, request, before };

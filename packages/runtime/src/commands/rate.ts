@@ -1,6 +1,7 @@
 import { OUTCOMES, type Outcome } from "../contracts/run.js";
 import { WatchError } from "../contracts/watch-error.js";
 import type { MessageContext } from "../messages/context.js";
+import { restartUnanswered } from "../records/ratings/unanswered.js";
 import { notify } from "../run/notify.js";
 import { findRun } from "../state/find-run.js";
 
@@ -29,15 +30,16 @@ export async function rateByOwner(
     throw new WatchError("refused", `${run.id} is still running.`);
   }
 
-  await store.transaction(({ ratings }) =>
-    ratings.append({
+  await store.transaction(async (tables) => {
+    await restartUnanswered(tables, clock.now());
+    await tables.ratings.append({
       runId: run.id,
       value,
       source: "owner",
       note: note ? mask.apply(note) : null,
       at: clock.now(),
-    }),
-  );
+    });
+  });
 
   const agent = agents.find(({ name }) => name === run.agent);
 

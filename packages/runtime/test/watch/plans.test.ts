@@ -159,6 +159,7 @@ describe("a plan", () => {
 
     expect((await world.watch.approve(second.id)).verification_after.passed).toBe(true);
     expect((await world.watch.show(second.id)).outcome_ratings).toMatchObject([
+      { value: "useful", source: "plan" },
       { value: "useful", source: "verify" },
     ]);
   });

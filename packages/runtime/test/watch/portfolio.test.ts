@@ -239,7 +239,7 @@ describe("a pull request", () => {
     }
 
     await world.tick(1, 15 * MINUTE);
-    expect(await rated()).toEqual([]);
+    expect(await rated()).toMatchObject(status === "pending" ? [{ id, outcome: "useful" }] : []);
 
     github.pulls[0].state = state;
     await world.tick(2, HOUR);

@@ -7,15 +7,18 @@ import {
   dailyDemand,
   drawAgents,
   drawChances,
+  drawCost,
+  drawRating,
   expectedValue,
   HOUR_MS,
+  type Rating,
   type SimulatedAgent,
 } from "./world.js";
 
 export const DAYS = 90;
 const REDRAW_DAY = 45;
-const TICK_MS = HOUR_MS / 2;
-const RATING_TIME_MS = 9 * HOUR_MS;
+export const TICK_MS = HOUR_MS / 2;
+export const RATING_TIME_MS = 9 * HOUR_MS;
 
 export const GOALS = [1, 2, 3].map((weight) => ({ name: `weight-${weight}`, weight }));
 
@@ -25,8 +28,6 @@ export interface Scenario {
   redrawsChances?: boolean;
   ratesOnceADay?: boolean;
 }
-
-type Rating = "useful" | "neutral" | "harmful";
 
 /** An agent as a rule sees it, with the truth beside it. */
 class Player {
@@ -56,12 +57,12 @@ class Player {
   /** Gives what the run cost. */
   run(now: number, random: Random): number {
     const day = this.#dayOf(now);
-    const cost = this.truth.meanCost * (0.6 + 0.8 * random());
+    const cost = drawCost(this.truth, random);
 
     day.runs += 1;
     day.cost += cost;
     this.dueAt = now + this.intervalMs;
-    this.#backlog.push({ day, rating: this.#ratingFor(random()) });
+    this.#backlog.push({ day, rating: drawRating(this.truth, random) });
 
     return cost;
   }
@@ -75,14 +76,6 @@ class Player {
   /** The older runs are never rated. */
   keepNewest(count: number): void {
     this.#backlog.splice(0, this.unrated - count);
-  }
-
-  #ratingFor(draw: number): Rating {
-    if (draw < this.truth.usefulChance) {
-      return "useful";
-    }
-
-    return draw < this.truth.usefulChance + this.truth.harmfulChance ? "harmful" : "neutral";
   }
 
   #dayOf(now: number): AgentDay {

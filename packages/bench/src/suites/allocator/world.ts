@@ -38,6 +38,25 @@ export function drawAgents(random: Random, count = AGENTS): SimulatedAgent[] {
   });
 }
 
+export type Rating = "useful" | "neutral" | "harmful";
+
+export function drawCost({ meanCost }: SimulatedAgent, random: Random): number {
+  return meanCost * (0.6 + 0.8 * random());
+}
+
+export function drawRating(
+  { usefulChance, harmfulChance }: SimulatedAgent,
+  random: Random,
+): Rating {
+  const draw = random();
+
+  if (draw < usefulChance) {
+    return "useful";
+  }
+
+  return draw < usefulChance + harmfulChance ? "harmful" : "neutral";
+}
+
 /** A useful run earns its goal's weight, and a harmful one loses it. */
 export function expectedValue(agent: SimulatedAgent): number {
   return agent.weight * (agent.usefulChance - agent.harmfulChance);

@@ -70,7 +70,7 @@ const budget = {
     number(0, 10).prefault(0.15),
     "How much the allocator favours agents with few ratings.",
   ),
-  max_unrated: key(count(0).prefault(5), "Unrated runs at which agents are held for review."),
+  max_unrated: key(count(0).prefault(5), "How many runs may await your rating at a time."),
   max_pending: key(count(0).prefault(3), "Waiting plans at which agents that propose are held."),
   timezone: key(
     timezone.optional(),

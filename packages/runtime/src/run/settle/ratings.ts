@@ -15,9 +15,14 @@ export async function rateByVerifier(
   run: ActiveRun,
   after: Verification | undefined,
 ): Promise<void> {
-  if (after && !after.error) {
+  if (!after || after.error) {
+    return;
+  }
+
+  // The approval has rated the plan useful, and the verifier knows better.
+  for (const runId of new Set([creditedRunOf(run), run.approves ?? run.id])) {
     await rateAutomatically(tables, {
-      runId: creditedRunOf(run),
+      runId,
       value: after.passed ? "useful" : "neutral",
       source: "verify",
       note: after.passed ? "the verify command now passes" : "the verify command still fails",

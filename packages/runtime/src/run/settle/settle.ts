@@ -1,5 +1,6 @@
 import type { RunRecord, Tables } from "@watch/store";
 import { dropHold } from "../../budget/holds.js";
+import { limitRatingRequests } from "../../budget/rating-requests.js";
 import type { MessageContext } from "../../messages/context.js";
 import { enqueue } from "../../messages/enqueue.js";
 import { Notices } from "../../records/alerts/notices.js";
@@ -126,9 +127,16 @@ async function settleFinished(
   const settlement: Settlement = { record, changes, notices, plan };
   const isNews = hasNews(run, settlement);
 
-  await save(tables, record, needsRating(run, record, isNews || !run.kind.isUnattended));
+  const awaitsRating = needsRating(run, record, isNews || !run.kind.isUnattended);
+
+  await save(tables, record, awaitsRating);
   await settleProgress(tables, run, settlement);
   await rateByVerifier(tables, run, results.after);
+
+  if (awaitsRating) {
+    await limitRatingRequests(notices.context, tables);
+  }
+
   await trackPullRequests(tables, run);
   await noteShortfall(tables, run);
   await reportTroubles(notices, run, findings);

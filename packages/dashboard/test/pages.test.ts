@@ -55,6 +55,7 @@ it("renders a report's markdown, and nothing in it that loads or runs", async ()
     "**bold** <script>alert(1)</script> <img src=x> [a](javascript:alert(1)) [b](/runs)",
     "![pixel](https://example.test/p.png) [ok](https://example.test/?a=1&b=2)",
     "[ERROR]: timeout",
+    "3. ~5 in ~/app &amp; deploy.sh\n   www.example.test a@example.test\n4. ~~gone~~",
     "| a |\n|---|\n| `<i>` |",
   ].join("\n\n");
   const { read, watch } = await createSite({ "agents/look.md": agentFile("") }, [{ text: report }]);
@@ -64,6 +65,8 @@ it("renders a report's markdown, and nothing in it that loads or runs", async ()
   expect(page.slice(page.indexOf("<main"))).not.toMatch(/<(script|img)/);
   expect(shown).toContain("<strong>bold</strong> &lt;script&gt;");
   expect(shown).toContain("[ERROR]: timeout");
+  expect(shown).toContain('<ol start="3"><li>~5 in ~/app &amp; deploy.sh<br/>www.example.test a@');
+  expect(shown).toContain("<s>gone</s>");
   expect(shown).toContain("<td><code>&lt;i&gt;</code></td>");
   expect(shown.match(/(?<=href=")[^"]*/g)).toEqual([
     "https://example.test/p.png",

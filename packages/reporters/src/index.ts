@@ -2,6 +2,7 @@ export { createEmailReporter, type EmailOptions } from "./email/email.js";
 export { createNtfyReporter, type NtfyOptions } from "./http/ntfy.js";
 export { createSlackReporter, type SlackOptions } from "./http/slack.js";
 export { createWebhookReporter, type WebhookOptions } from "./http/webhook.js";
+export { loadMarkdownLexer } from "./markdown/load-lexer.js";
 export type {
   Button,
   Chart,

@@ -1,15 +1,11 @@
-import { Lexer, type MarkedToken, type Token, Tokenizer, type Tokens } from "marked";
+import type { MarkedToken, Token, Tokens } from "marked";
+import { marked } from "./libraries.js";
 import { visible } from "./safe-text.js";
 import type { Screen } from "./screen.js";
 
 /** Past this, a report is shown as it is: odd input can keep the parser busy for minutes. */
 const MAX_PARSED_CHARS = 64_000;
 const INDENT = 2;
-
-/** A log line such as `[ERROR]: timeout` would vanish as the definition of a link. */
-class ReportTokenizer extends Tokenizer {
-  override def = (): undefined => undefined;
-}
 
 function renderSpan(token: MarkedToken, screen: Screen): string {
   const { color } = screen;
@@ -97,8 +93,12 @@ export function renderMarkdown(source: string, screen: Screen, margin: number): 
     return source;
   }
 
+  const { Lexer, Tokenizer } = marked();
+  // A log line such as `[ERROR]: timeout` would vanish as the definition of a link.
+  const tokenizer = Object.assign(new Tokenizer(), { def: () => undefined });
+
   try {
-    const tokens = Lexer.lex(source, { gfm: true, tokenizer: new ReportTokenizer() });
+    const tokens = Lexer.lex(source, { gfm: true, tokenizer });
 
     return renderBlocks(tokens, screen, margin).join("\n\n");
   } catch {

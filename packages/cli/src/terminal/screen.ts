@@ -1,7 +1,6 @@
-import truncate from "cli-truncate";
+import stringWidth from "fast-string-width";
 import picocolors from "picocolors";
-import stringWidth from "string-width";
-import wrapAnsi from "wrap-ansi";
+import { truncate, wrapAnsi } from "./libraries.js";
 import { renderMarkdown } from "./markdown.js";
 import { renderTable, type Table } from "./table.js";
 
@@ -55,7 +54,7 @@ export class Screen {
     const width = Math.min(this.width, maxWidth);
     const line = text.slice(0, MAX_MEASURED_CHARS).replace(/[\n\t]\s*/g, " ");
 
-    return truncate(line, width);
+    return stringWidth(line) <= width ? line : truncate(line, width);
   }
 
   /** Sets text off behind a bar, uncut, so that it cannot pass for our own words. */

@@ -115,6 +115,9 @@ importers:
       '@watch/sandbox':
         specifier: workspace:^
         version: link:../sandbox
+      '@watch/signals':
+        specifier: workspace:^
+        version: link:../signals
       '@watch/store':
         specifier: workspace:^
         version: link:../store
@@ -452,6 +455,12 @@ importers:
       wabt:
         specifier: ^1.0.39
         version: 1.0.39
+
+  packages/signals:
+    devDependencies:
+      '@watch/testing':
+        specifier: workspace:^
+        version: link:../testing
 
   packages/store:
     dependencies:

@@ -14,6 +14,7 @@ const PRINTS = {
   "@watch/logs": /^2 error.*1 fatal/s,
   "@watch/reporters": /^delivered/,
   "@watch/allocator": /repo-health: \d+ planned/,
+  "@watch/signals": /unusual: true.*late: true.*full at/s,
   "@watch/store": /true, false/,
 };
 

@@ -13,7 +13,7 @@ function formatFigure({ name, measured, target }: Figure): string {
 }
 
 const { values, positionals } = parseArgs({
-  options: { loghub: { type: "string" } },
+  options: { loghub: { type: "string" }, series: { type: "string" } },
   allowPositionals: true,
 });
 
@@ -36,7 +36,11 @@ for (const name of positionals.length > 0 ? positionals : available) {
   const scratchDir = (): string => mkdtempSync(join(scratchRoot, `${name}-`));
 
   try {
-    for await (const figure of suite({ loghubDir: values.loghub, scratchDir })) {
+    for await (const figure of suite({
+      loghubDir: values.loghub,
+      seriesDir: values.series,
+      scratchDir,
+    })) {
       console.log(formatFigure(figure));
     }
   } finally {

@@ -9,6 +9,8 @@ export interface Figure {
 export interface SuiteOptions {
   /** A folder of Loghub samples, for grouping accuracy. */
   loghubDir?: string;
+  /** A folder of series from the Numenta Anomaly Benchmark. */
+  seriesDir?: string;
   /** A new, empty folder, removed when the suite ends. */
   scratchDir(): string;
 }

@@ -1,0 +1,72 @@
+import { seededRandom } from "@watch/testing/random";
+import { expect, it } from "vitest";
+import { createCadence } from "../src/index.js";
+
+const MINUTE = 60_000;
+const HOUR = 60 * MINUTE;
+const DAY = 24 * HOUR;
+
+const every = (period, from, to) =>
+  Array.from({ length: Math.ceil((to - from) / period) }, (_, index) => from + index * period);
+
+/** Gives the cadence, and the runs just before which it was late. */
+function replay(runs) {
+  let cadence = createCadence();
+  const late = [];
+
+  for (const at of runs) {
+    if (cadence.judge(at - 1)?.late) {
+      late.push(at);
+    }
+
+    cadence.observe(at);
+    cadence = createCadence(JSON.parse(JSON.stringify(cadence)));
+  }
+
+  return { cadence, late };
+}
+
+it.each([
+  [10 * MINUTE, 15 * MINUTE],
+  [HOUR, 20 * MINUTE],
+  [DAY, 65 * MINUTE],
+])("a job with a period of %i ms is late %i ms after it was due", (period, grace) => {
+  const { cadence } = replay(every(period, 0, 4 * period));
+
+  expect(cadence.judge(4 * period + grace)).toEqual({
+    late: false,
+    periodMs: period,
+    lastAt: 3 * period,
+    dueAt: 4 * period,
+  });
+  expect(cadence.judge(4 * period + grace + 1).late).toBe(true);
+});
+
+it("says nothing of events that come by chance", () => {
+  const random = seededRandom(3);
+  let at = 0;
+  const runs = Array.from({ length: 300 }, () => {
+    at -= Math.log(random()) * HOUR;
+
+    return at;
+  });
+
+  expect(replay(runs).late).toEqual([]);
+});
+
+it("expects the nights and weekends that it has seen, but no other pause", () => {
+  const days = every(DAY, 0, 21 * DAY).filter((day) => (day / DAY) % 7 < 5);
+  const office = replay(days.flatMap((day) => every(15 * MINUTE, day + 9 * HOUR, day + 17 * HOUR)));
+  const nightly = replay(days.slice(0, -2));
+
+  expect(office.late).toEqual([DAY + 9 * HOUR, 7 * DAY + 9 * HOUR]);
+  expect(nightly.late).toEqual([7 * DAY]);
+  expect(nightly.cadence.judge(17 * DAY + 2 * HOUR).late).toBe(true);
+});
+
+it("follows a new schedule after two runs", () => {
+  const { cadence, late } = replay([...every(10 * MINUTE, 0, DAY), ...every(HOUR, DAY, 2 * DAY)]);
+
+  expect(late).toEqual([DAY + HOUR, DAY + 2 * HOUR]);
+  expect(cadence.judge(2 * DAY).periodMs).toBe(HOUR);
+});

@@ -130,7 +130,7 @@ function violationsOf(name) {
 
   return [
     ...forbidden.map(({ from, specifier }) => `${name}: ${from} must not import ${specifier}`),
-    ...circularImports(["capabilities", "logs"].includes(name) ? [] : imports).map(
+    ...circularImports(imports).map(
       (one) =>
         `${name}: ${one.from} imports ${one.specifier}, but ${edgeOf(one)[1]} leads back to ${edgeOf(one)[0]}`,
     ),

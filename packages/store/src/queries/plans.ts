@@ -44,5 +44,14 @@ export function planTable(session: Session): PlanTable {
 
       return rows.map(toRecord);
     },
+
+    deleteBefore: (state, at) =>
+      session.write(async (db) => {
+        await db
+          .deleteFrom("plans")
+          .where("state", "=", state)
+          .where("createdAt", "<", at)
+          .execute();
+      }),
   };
 }

@@ -16,4 +16,6 @@ export interface PlanTable {
   get(runId: string): Promise<PlanRecord | undefined>;
   /** Newest first. */
   list(filter: { state: string; agent?: string; host?: string }): Promise<PlanRecord[]>;
+  /** Deletes the plans in one state that were made before a time. */
+  deleteBefore(state: string, at: number): Promise<void>;
 }

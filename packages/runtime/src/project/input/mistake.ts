@@ -33,7 +33,10 @@ export function mistakesIn(source: Source, mistakes: readonly Mistake[]): WatchE
 
 /** The checked values, or a `WatchError`. With `key`, only the values under that key. */
 export function check<Output>(source: Source, schema: z.ZodType<Output>, key?: string): Output {
-  const result = schema.safeParse(key ? (source.values[key] ?? {}) : source.values);
+  const result = schema.safeParse(key ? (source.values[key] ?? {}) : source.values, {
+    // Compiling a schema costs more than it saves on a file or two.
+    jitless: true,
+  });
 
   if (result.success) {
     return result.data;

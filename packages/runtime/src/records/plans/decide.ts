@@ -31,7 +31,7 @@ export async function requirePlan(
   const plan = await loadPlan(tables, runId);
 
   if (!plan) {
-    throw new WatchError("refused", `${runId} proposed no plan.`);
+    throw new WatchError("refused", `${runId} proposed no plan, or its plan has been pruned.`);
   }
 
   if (plan.state !== state) {

@@ -138,3 +138,10 @@ export function exhibitOf({ calls, explanation }: StoredPlan): { title: string; 
 
   return { title: `The plan: ${plural(calls.length, "call")}`, text: described.join("\n\n") };
 }
+
+/** A plan that waits is kept, however old. */
+export async function deleteDecidedPlansBefore({ plans }: Tables, at: number): Promise<void> {
+  for (const state of ["approved", "rejected", "superseded", "expired"] satisfies PlanState[]) {
+    await plans.deleteBefore(state, at);
+  }
+}

@@ -53,6 +53,17 @@ describe("git_changes", () => {
   });
 });
 
+it("says that git is missing only where there is a history to read", async () => {
+  const env = { PATH: scratchDir() };
+
+  await expect(createCaller({ readRoot: history().dir, env }).call("git_changes")).rejects.toThrow(
+    "git is not installed",
+  );
+  await expect(
+    createCaller({ readRoot: scratchDir(), env }).call("git_changes"),
+  ).rejects.toMatchObject({ code: "not_found" });
+});
+
 describe("git_diff", () => {
   it("gives the patches of a commit, a range or the last few", async () => {
     const { call, first } = history();

@@ -3,31 +3,11 @@ import { join, resolve } from "node:path";
 import { CapabilityError } from "../capability-error.js";
 import { mayBeWithin, pathBelow } from "../paths.js";
 import { spellingsOf } from "../read-scope.js";
-import { type ProgramResult, runProgram } from "../run-program.js";
 import { isDeniedPath } from "../secrets/denylist.js";
 import type { Workspace } from "../workspace.js";
+import { type GitResult, runGit } from "./run-git.js";
 
-const TIMEOUT_MS = 30_000;
 const MAX_LISTING_BYTES = 64 * 1024 * 1024;
-
-/**
- * A repository's own settings can name programs. These turn off each way to start one, and no
- * command here looks at the working tree, where filters would run. That makes it safe to read
- * a repository that belongs to another user, as a deployed one often does.
- */
-const SETTINGS = [
-  ...["core.fsmonitor=false", "core.hooksPath=/dev/null", "diff.autoRefreshIndex=false"],
-  ...["log.showSignature=false", "log.mailmap=false", "log.follow=false", "log.showRoot=true"],
-  ...["diff.relative=false", "diff.suppressBlankEmpty=false", "diff.orderFile=/dev/null"],
-  ...["i18n.logOutputEncoding=UTF-8", "safe.directory=*"],
-].flatMap((setting) => ["-c", setting]);
-
-const ENVIRONMENT = {
-  GIT_NO_LAZY_FETCH: "1",
-  GIT_ALLOW_PROTOCOL: "",
-  GIT_TERMINAL_PROMPT: "0",
-  LC_ALL: "C",
-};
 
 export const DIFF_FLAGS = ["--no-ext-diff", "--no-textconv", "--no-color", "--submodule=short"];
 
@@ -53,32 +33,21 @@ export async function openRepository(
 ): Promise<Repository> {
   const { scope, env, mask, hiddenPaths = [] } = workspace;
 
-  const run = (
-    args: readonly string[],
-    maxOutputBytes = MAX_LISTING_BYTES,
-  ): Promise<ProgramResult> =>
-    runProgram({
-      argv: ["git", "--no-pager", "--no-optional-locks", ...SETTINGS, ...args],
-      cwd: scope.root,
-      env: { ...env, ...ENVIRONMENT },
-      timeoutMs: TIMEOUT_MS,
-      signal,
-      maxOutputBytes,
-      separateStderr: true,
-    });
+  const run = (args: readonly string[], maxBytes = MAX_LISTING_BYTES): Promise<GitResult> =>
+    runGit(args, { cwd: scope.root, env, signal, maxBytes });
 
-  function outputOf(result: ProgramResult): string {
-    if (result.outcome === "exited" && result.code === 0) {
+  function outputOf(result: GitResult): string {
+    if (result.code === 0) {
       return result.output;
     }
 
-    const reason = mask.apply(explainFailure(result)).slice(0, 500);
+    const reason = mask.apply(result.failure).slice(0, 500);
 
     throw new CapabilityError("unreadable", `the git history could not be read: ${reason}`);
   }
 
   const located = await run(["rev-parse", "--show-prefix"]);
-  const isMissing = located.outcome === "not_started" || /not a git repo/.test(located.stderr);
+  const isMissing = /not a git repo|not installed/.test(located.failure);
 
   if (isMissing && !existsSync(join(scope.root, ".git"))) {
     throw new CapabilityError(
@@ -93,9 +62,8 @@ export async function openRepository(
 
   async function tryRead(args: readonly string[], maxBytes: number): Promise<string | undefined> {
     const result = await run(args, maxBytes);
-    const output = outputOf(result);
 
-    return result.truncated ? undefined : output;
+    return result.isTooLarge ? undefined : outputOf(result);
   }
 
   return {
@@ -117,8 +85,7 @@ export async function openRepository(
 
     async findCommit(revision) {
       const result = await run(["rev-parse", "--quiet", "--verify", `${revision}^{commit}`]);
-      const isUnknown =
-        result.outcome === "exited" && (result.code === 1 || revision.includes("@"));
+      const isUnknown = result.code === 1 || (result.code !== undefined && revision.includes("@"));
 
       return isUnknown && !result.output ? undefined : outputOf(result).trim();
     },
@@ -130,14 +97,4 @@ export async function openRepository(
     isSecret: (gitPath) =>
       isDeniedPath(gitPath) || hidden.some((path) => mayBeWithin(path, resolve(top, gitPath))),
   };
-}
-
-function explainFailure(result: ProgramResult): string {
-  if (result.outcome === "not_started") {
-    return result.reason;
-  }
-
-  return result.outcome === "timed_out"
-    ? `git took over ${TIMEOUT_MS / 1000} s`
-    : result.stderr.trim();
 }

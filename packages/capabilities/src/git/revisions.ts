@@ -26,7 +26,7 @@ async function requireCommit(repository: Repository, revision: string): Promise<
 async function ancestorOf(repository: Repository, commit: string, count: number): Promise<string> {
   const ancestor = await repository.findCommit(`${commit}~${count}`);
 
-  return ancestor ?? (await repository.read(["hash-object", "-t", "tree", "--stdin"])).trim();
+  return ancestor ?? (await repository.read(["hash-object", "-t", "tree", "/dev/null"])).trim();
 }
 
 /** Takes one commit, `a..b`, `a...b` or a number of latest commits. */

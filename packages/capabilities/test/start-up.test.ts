@@ -3,7 +3,9 @@ import { connectMcpServers, createCapabilities } from "../src/index.js";
 
 const loaded = vi.hoisted(() => []);
 
-vi.mock("undici", () => ({ position: loaded.push("undici") }));
+vi.mock("simple-git", "encoding-sniffer", "tough-cookie", "@redis/client", () => ({
+  position: loaded.push("undici"),
+}));
 vi.mock("html-to-text", () => ({ position: loaded.push("html-to-text") }));
 vi.mock("@octokit/rest", () => ({ position: loaded.push("octokit") }));
 vi.mock("pg", () => ({ position: loaded.push("pg") }));
@@ -23,7 +25,7 @@ it("loads no client library until a call needs it", async () => {
   });
   expect(loaded).toEqual([]);
 
-  await import("../src/web/visit.js");
+  await import("../src/web/page.js");
 
-  expect(loaded).toEqual(["undici"]);
+  expect(loaded).toEqual(["encoding-sniffer"]);
 });

@@ -246,11 +246,127 @@ describe("http_check", () => {
     const port = await listen(createTcpServer((socket) => socket.resume()));
     const { call } = caller({ limits: { webTimeoutMs: 200 } });
 
-    expect((await call("http_check", `https://shop.test:${port}`)).error).toContain("timed out");
+    const result = await call("http_check", `https://shop.test:${port}`);
+
+    expect(result).toMatchObject({ error: expect.stringContaining("timed out"), timed_out: true });
+    expect(result.latency_ms).toBeGreaterThan(190);
+  });
+});
+
+describe("a working site", () => {
+  it("may be expected to redirect", async () => {
+    const { named, requests } = await site(replying(301, { location: "http://closed.test/" }));
+    const { call } = caller({ fetch: { onlyHosts: ["shop.test"] } });
+
+    expect(await call("http_check", named, { status: 301 })).toMatchObject({
+      ok: true,
+      status: 301,
+    });
+    expect(requests).toHaveLength(1);
+    expect(await call("http_check", (await site()).named, { status: 301 })).toMatchObject({
+      ok: false,
+      error: "HTTP 200",
+    });
+  });
+
+  it("gets its cookie back after a redirect, which no other host or later call does", async () => {
+    const other = await site();
+    const { named, requests } = await site(({ headers }, response) =>
+      response
+        .writeHead(302, {
+          "set-cookie": "seen=1; Path=/; HttpOnly",
+          location: headers.cookie ? `http://other.test:${other.port}` : "/",
+        })
+        .end(),
+    );
+    const { call } = caller({ fetch: { allowHosts: ["shop.test", "other.test"] } });
+
+    expect(await call("http_check", named)).toMatchObject({ ok: true, redirects: 2 });
+    expect(await call("fetch", named)).toBe("hello");
+    expect(requests.map(({ headers }) => headers.cookie ?? "")).toEqual([
+      "",
+      "seen=1",
+      "",
+      "seen=1",
+    ]);
+    expect(other.requests.map(({ headers }) => headers.cookie ?? "")).toEqual(["", ""]);
+  });
+
+  it.each([
+    ["20 KB of headers", `Content-Security-Policy: ${"a".repeat(20_000)}`],
+    ["a control byte in a cookie", "Set-Cookie: id=a\x01b"],
+  ])("may send %s", async (_name, header) => {
+    const answer = (socket, request) =>
+      socket.end(
+        request.includes("GET /caf%C3%A9 ")
+          ? `HTTP/1.1 200 OK\r\n${header}\r\n\r\nhello`
+          : `HTTP/1.1 302 Found\r\n${header}\r\nLocation: /café\r\n\r\n`,
+      );
+    const port = await listen(
+      createTcpServer((socket) => socket.once("data", (request) => answer(socket, request))),
+    );
+
+    expect(await caller().call("fetch", `http://shop.test:${port}`)).toBe("hello");
+  });
+
+  it.each([
+    ["text/html; charset=ISO-8859-1", "m\xf6glich", "möglich"],
+    ['text/plain; charset="windows-1251"', "\xf6\xe5\xed\xe0", "цена"],
+    ["text/html", "<meta charset=windows-1251>\xf6\xe5\xed\xe0", "цена"],
+    ["text/html; charset=nonsense", "m\xc3\xb6glich", "möglich"],
+  ])("is read in the charset that it declares (%s)", async (type, bytes, text) => {
+    const { named } = await site(
+      replying(200, { "content-type": type }, Buffer.from(bytes, "latin1")),
+    );
+    const { call } = caller();
+
+    expect(await call("fetch", named)).toContain(text);
+    expect(await call("http_check", named, { contains: text })).toMatchObject({ found: true });
+  });
+
+  it("cannot be searched for a secret", async () => {
+    const { named } = await site(replying(200, {}, SECRET));
+
+    expect(await caller().call("http_check", named, { contains: "plum" })).toMatchObject({
+      ok: true,
+      found: false,
+    });
   });
 });
 
 describe("certificates", () => {
+  it("gives the first to end in the whole chain, and its length of life", async () => {
+    const cwd = scratchDir();
+    const read = (name) => readFileSync(join(cwd, name), "utf8");
+    const { connect } = tls;
+
+    for (const [name, days, issuer] of [
+      ["root", 900],
+      ["middle", 5, "root"],
+      ["shop.test", 80, "middle"],
+    ]) {
+      const command = `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days ${days} -subj /CN=${name} -keyout ${name}.key -out ${name}`;
+      const signer = issuer ? ["-CA", issuer, "-CAkey", `${issuer}.key`] : [];
+
+      execFileSync("openssl", [...command.split(" "), ...signer], { cwd, stdio: "ignore" });
+    }
+
+    vi.spyOn(tls, "connect").mockImplementation((options) =>
+      connect({ ...options, ca: read("root") }),
+    );
+
+    const credentials = { key: read("shop.test.key"), cert: read("shop.test") + read("middle") };
+    const port = await listen(createHttpsServer(credentials, replying(200, {})));
+
+    expect(await caller().call("http_check", `https://shop.test:${port}`)).toMatchObject({
+      ok: true,
+      cert_days_left: 4,
+      cert_lifetime_days: 5,
+      cert_name: "middle",
+      cert_is_issuer: true,
+    });
+  });
+
   /** A site whose certificate for shop.test lasts 30 days. */
   async function secureSite({ isTrusted }) {
     const cwd = scratchDir();

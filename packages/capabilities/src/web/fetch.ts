@@ -1,3 +1,4 @@
+import type { IncomingMessage } from "node:http";
 import { z } from "zod";
 import { type Capability, defineCapability } from "../capability.js";
 import { CapabilityError } from "../capability-error.js";
@@ -13,6 +14,17 @@ const ERROR_EXCERPT_BYTES = 500;
 /** A wrong guess at a URL, which is not a failed look. */
 const ABSENT_STATUSES = new Set([404, 410]);
 
+const BINARY_TYPE = /^(image\/(?!svg)|audio\/|video\/|font\/|application\/(pdf|zip|gzip)\b)/i;
+
+function refuseBinary({
+  statusCode = 0,
+  headers: { "content-type": type = "" },
+}: IncomingMessage): void {
+  if (statusCode < 400 && BINARY_TYPE.test(type)) {
+    throw new CapabilityError("bad_argument", `the URL gives ${type}, not text. Use http_check.`);
+  }
+}
+
 export function createFetch(surroundings: Surroundings): Capability {
   const { mask, limits } = surroundings;
 
@@ -21,9 +33,13 @@ export function createFetch(surroundings: Surroundings): Capability {
     const { readPage, toReadable } = await import("./page.js");
     const shownUrl = mask.apply(url.href);
 
-    const result = await visit(url, surroundings, signal, (response) =>
-      readPage(response, limits.fetchBytes + CONTEXT_BYTES),
-    );
+    const result = await visit(url, surroundings, signal, {
+      read(response) {
+        refuseBinary(response);
+
+        return readPage(response, limits.fetchBytes + CONTEXT_BYTES);
+      },
+    });
 
     if ("failure" in result) {
       throw result.isUnknownHost

@@ -1,13 +1,11 @@
+import type { IncomingMessage } from "node:http";
 import { pipeline, type Readable, type Transform } from "node:stream";
 import { createBrotliDecompress, createUnzip } from "node:zlib";
-import { CapabilityError } from "../capability-error.js";
-import type { WebResponse } from "./visit.js";
+import { decodeBuffer } from "encoding-sniffer";
 
 /** Parsing time grows with the square of the nesting, which the number of tags bounds. */
 const MAX_TAGS = 50_000;
 const MAX_NESTING = 200;
-
-const BINARY_TYPE = /^(image\/(?!svg)|audio\/|video\/|font\/|application\/(pdf|zip|gzip)\b)/i;
 
 const DECODERS = new Map<string, () => Transform>([
   ["gzip", createUnzip],
@@ -24,7 +22,8 @@ export interface Page {
   isUnfinished: boolean;
 }
 
-function decompress({ headers, body }: WebResponse): Readable {
+function decompress(body: IncomingMessage): Readable {
+  const { headers } = body;
   const encoding = String(headers["content-encoding"] || "identity").toLowerCase();
   const createDecoder = DECODERS.get(encoding);
 
@@ -41,14 +40,10 @@ function decompress({ headers, body }: WebResponse): Readable {
 }
 
 /** Stops reading once it has `maxBytes`, counted after decompression. */
-export async function readPage(response: WebResponse, maxBytes: number): Promise<Page> {
+export async function readPage(response: IncomingMessage, maxBytes: number): Promise<Page> {
   const type = String(response.headers["content-type"] ?? "");
   const chunks: Buffer[] = [];
   let bytes = 0;
-
-  if (response.statusCode < 400 && BINARY_TYPE.test(type)) {
-    throw new CapabilityError("bad_argument", `the URL gives ${type}, not text. Use http_check.`);
-  }
 
   for await (const chunk of decompress(response)) {
     chunks.push(chunk);
@@ -59,9 +54,12 @@ export async function readPage(response: WebResponse, maxBytes: number): Promise
     }
   }
 
-  const text = new TextDecoder().decode(Buffer.concat(chunks).subarray(0, maxBytes));
+  const text = decodeBuffer(Buffer.concat(chunks).subarray(0, maxBytes), {
+    transportLayerEncodingLabel: /charset=["']?([\w:.-]+)/i.exec(type)?.[1],
+    defaultEncoding: "utf-8",
+  });
 
-  return { status: response.statusCode, type, text, isUnfinished: bytes > maxBytes };
+  return { status: response.statusCode ?? 0, type, text, isUnfinished: bytes > maxBytes };
 }
 
 /** What a person would read on an HTML page. Any other page is returned as it is. */

@@ -1,29 +1,38 @@
 import { lookup } from "node:dns/promises";
 import { once } from "node:events";
+import type { IncomingMessage } from "node:http";
 import { isIP } from "node:net";
-import type { Dispatcher } from "undici";
+import type { CookieJar } from "tough-cookie";
 import { CapabilityError } from "../capability-error.js";
 import type { Surroundings } from "../options.js";
 import { describeFailure } from "../secrets/masking.js";
+import type { Certificate } from "./certificate.js";
 import { checkAddresses, checkUrl } from "./guard.js";
-import { createPinnedClient } from "./pinned-client.js";
+import { hostOf, pinnedGet } from "./pinned-request.js";
 
 const MAX_REDIRECTS = 10;
 const REDIRECT_STATUSES = new Set([301, 302, 303, 307, 308]);
 const REQUEST_HEADERS = { "user-agent": "watchd", accept: "*/*", "accept-encoding": "gzip, br" };
 
-export type WebResponse = Dispatcher.ResponseData;
+interface Reader<Answer> {
+  /** A redirect with this status is not followed. */
+  lastStatus?: number;
+  /** Takes the last response. */
+  read(response: IncomingMessage): Answer | Promise<Answer>;
+}
 
 /** How far a visit got. */
 interface Trail {
   url: URL;
   redirects: number;
-  /** The soonest among all hops, in epoch milliseconds. */
-  certificateExpiresAt?: number;
+  /** The first to end, in the chains of all hops. */
+  certificate?: Certificate;
 }
 
-export type Visit<Answer> = Trail &
-  ({ answer: Answer } | { failure: string; isUnknownHost: boolean });
+export type Visit<Answer> = Trail & { elapsedMs: number } & (
+    | { answer: Answer }
+    | { failure: string; isUnknownHost?: boolean; isTimedOut?: boolean }
+  );
 
 async function resolveByDns(hostname: string): Promise<string[]> {
   return (await lookup(hostname, { all: true })).map(({ address }) => address);
@@ -34,7 +43,7 @@ async function addressesOf(
   resolve: (hostname: string) => Promise<string[]>,
   signal: AbortSignal,
 ): Promise<string[]> {
-  const host = url.hostname.replace(/^\[|\]$/g, "");
+  const host = hostOf(url);
 
   signal.throwIfAborted();
 
@@ -50,25 +59,33 @@ async function addressesOf(
   return addresses;
 }
 
-function redirectOf({ statusCode, headers: { location } }: WebResponse): string | undefined {
-  return REDIRECT_STATUSES.has(statusCode) && typeof location === "string" ? location : undefined;
+function isRedirect({ statusCode = 0, headers }: IncomingMessage): boolean {
+  return REDIRECT_STATUSES.has(statusCode) && headers.location !== undefined;
 }
 
 /**
- * GETs a URL, guarding every hop, and lets `read` take the last response. One deadline covers it
+ * GETs a URL, guarding every hop. Cookies last for this one visit, and one deadline covers it
  * all, the body included. A guard's refusal is thrown; the site's failure is returned.
  */
 export async function visit<Answer>(
   start: URL,
   { fetch: options = {}, mask, limits }: Surroundings,
   callerSignal: AbortSignal,
-  read: (response: WebResponse) => Answer | Promise<Answer>,
+  { lastStatus, read }: Reader<Answer>,
 ): Promise<Visit<Answer>> {
   const deadline = AbortSignal.timeout(limits.webTimeoutMs);
   const trail: Trail = { url: start, redirects: 0 };
+  const startedAt = performance.now();
+  const end = (): Trail & { elapsedMs: number } => ({
+    ...trail,
+    elapsedMs: Math.round(performance.now() - startedAt),
+  });
+  let cookies: CookieJar | undefined;
 
-  function onCertificate(expiresAt: number): void {
-    trail.certificateExpiresAt = Math.min(expiresAt, trail.certificateExpiresAt ?? expiresAt);
+  function onCertificate(certificate: Certificate): void {
+    if (certificate.endsAt < (trail.certificate?.endsAt ?? Infinity)) {
+      trail.certificate = certificate;
+    }
   }
 
   async function follow(url: URL): Promise<Answer> {
@@ -77,27 +94,27 @@ export async function visit<Answer>(
 
     checkAddresses(url, addresses, options);
 
-    const client = createPinnedClient(url.origin, { addresses, signal, onCertificate });
-    const path = url.pathname + url.search;
-    let location: string | undefined;
+    const cookie = await cookies?.getCookieString(url.href);
+    const headers = { ...REQUEST_HEADERS, ...(cookie && { cookie }) };
 
-    try {
-      const response = await client.request({
-        method: "GET",
-        path,
-        headers: REQUEST_HEADERS,
-        signal,
-      });
+    const hop = await pinnedGet(
+      url,
+      { addresses, headers, signal, onCertificate },
+      async (response) =>
+        isRedirect(response) && response.statusCode !== lastStatus
+          ? { redirect: response.headers }
+          : { answer: await read(response) },
+    );
 
-      // Leaving a body unread makes it emit an error.
-      response.body.on("error", () => {});
-      location = redirectOf(response);
+    if (!hop.redirect) {
+      return hop.answer;
+    }
 
-      if (location === undefined) {
-        return await read(response);
-      }
-    } finally {
-      await client.destroy();
+    const { location = "", "set-cookie": given = [] } = hop.redirect;
+
+    for (const header of given) {
+      cookies ??= new (await import("tough-cookie")).CookieJar(undefined, { looseMode: true });
+      await cookies.setCookie(header, url.href, { ignoreError: true });
     }
 
     if (trail.redirects === MAX_REDIRECTS) {
@@ -105,7 +122,11 @@ export async function visit<Answer>(
     }
 
     trail.redirects += 1;
-    trail.url = checkUrl(new URL(location, url).href, mask, options);
+    trail.url = checkUrl(
+      new URL(Buffer.from(location, "latin1").toString(), url).href,
+      mask,
+      options,
+    );
 
     return follow(trail.url);
   }
@@ -113,7 +134,7 @@ export async function visit<Answer>(
   try {
     const answer = await follow(start);
 
-    return { ...trail, answer };
+    return { ...end(), answer };
   } catch (error) {
     callerSignal.throwIfAborted();
 
@@ -126,11 +147,11 @@ export async function visit<Answer>(
     if (deadline.aborted) {
       const failure = `timed out after ${limits.webTimeoutMs / 1000} s`;
 
-      return { ...trail, failure, isUnknownHost: false };
+      return { ...end(), failure, isTimedOut: true };
     }
 
     const isUnknownHost = (error as NodeJS.ErrnoException).code === "ENOTFOUND";
 
-    return { ...trail, failure: describeFailure(error, mask), isUnknownHost };
+    return { ...end(), failure: describeFailure(error, mask), isUnknownHost };
   }
 }

@@ -1,5 +1,5 @@
 provider: anthropic
-model: claude-haiku-4-5
+model: claude-haiku-5-5
 
 # US dollars for all agents together. Critical ones are funded first, then the best rated.
 daily_budget: 1.00

@@ -8,6 +8,13 @@ const COMPLETION = {
   usage: { prompt_tokens: 100, completion_tokens: 10 },
 };
 
+const ANTHROPIC_MESSAGE = {
+  type: "message",
+  content: [{ type: "text", text: MODEL_ANSWER }],
+  stop_reason: "end_turn",
+  usage: { input_tokens: 100, output_tokens: 10 },
+};
+
 const SENT_MESSAGE = { ok: true, result: { message_id: 1 } };
 
 /** Just enough of a model and of Telegram to show that their clients load, and an empty registry. */
@@ -20,6 +27,8 @@ export async function startFakes() {
 
     if (url === "/v1/chat/completions") {
       response.end(JSON.stringify(COMPLETION));
+    } else if (url === "/v1/messages") {
+      response.end(JSON.stringify(ANTHROPIC_MESSAGE));
     } else if (url.endsWith("/sendMessage")) {
       response.end(JSON.stringify(SENT_MESSAGE));
     } else {

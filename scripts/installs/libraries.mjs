@@ -16,6 +16,7 @@ const PRINTS = {
   "@watch/allocator": /repo-health: \d+ planned/,
   "@watch/signals": /unusual: true.*late: true.*full at/s,
   "@watch/store": /true, false/,
+  "@watch/engine": /^finished The payment service/,
 };
 
 export const LEAVES = Object.keys(PRINTS);
@@ -31,10 +32,11 @@ function runReadme(site, name, dir, node) {
   const readme = readFileSync(join(dir, "node_modules", name, "README.md"), "utf8");
   const example = /^```js\n(.*?)^```$/ms.exec(readme)?.[1];
   const telegram = { BOT_TOKEN: "1:token", CHAT_ID: "1", TELEGRAM_API_ROOT: site.fakes.url };
+  const env = { ...telegram, ANTHROPIC_API_KEY: "key", ANTHROPIC_BASE_URL: site.fakes.url };
 
   ok(example, `The README of ${name} has no js example`);
 
-  return site.runProduct(node, ["node", "--input-type=module", "--eval", example], dir, telegram);
+  return site.runProduct(node, ["node", "--input-type=module", "--eval", example], dir, env);
 }
 
 /**

@@ -1,6 +1,7 @@
 import type { LanguageModel } from "ai";
 import type { Mask } from "./mask.js";
 import type { ModelChoice, Price } from "./providers.js";
+import type { Tool } from "./tool.js";
 
 /** An AI SDK model that an embedder passes in place of the settings' own. */
 export type InjectedModel = Extract<LanguageModel, { specificationVersion: "v3" }>;
@@ -56,39 +57,49 @@ export interface BuiltInCall {
 }
 
 export interface ClaudeOptions {
-  /** The built-in tools that the agent names. */
+  /** The built-in tools to offer. */
   tools: readonly string[];
   /** Leaves out those that can change anything, and ignores `permissionMode`. */
   readOnly: boolean;
   permissionMode?: string;
   cwd: string;
-  /** The agent's own child environment. The engine adds what `claude` needs to log in. */
+  /** Its environment. The engine adds what `claude` needs to log in. */
   env: Readonly<Record<string, string>>;
   onCall?(call: BuiltInCall): void;
 }
 
-export interface Assignment {
-  /** Tried in order: the agent's model, then the fallbacks. */
+export interface ThinkOptions {
+  /** Tried in order: the first model, then the fallbacks. */
   models: readonly (ModelChoice | InjectedModel)[];
-  prices: Readonly<Record<string, Price>>;
-  /** The project's variables, for `claude`'s own. */
-  variables: Readonly<Record<string, string>>;
-  system: string;
   /** The user turn: the task, or what to say on resuming. */
   prompt: string;
-  resume?: Conversation;
-  /** The one tool. Gives text for the model, a script's failure included. One at a time. */
-  runLua(code: string): Promise<string>;
-  maxTurns: number;
-  temperature?: number;
-  claude: ClaudeOptions;
   meter: Meter;
-  mask: Mask;
-  signal: AbortSignal;
-  emit(event: EngineEvent): void;
+  system?: string;
+  /** They run one at a time. */
+  tools?: readonly Tool[];
+  /** From an earlier `Thought`. The system prompt and the tools may have changed since. */
+  resume?: Conversation;
+  /** By model. They take the place of the published ones. */
+  prices?: Readonly<Record<string, Price>>;
+  maxTurns?: number;
+  temperature?: number;
+  /** The environment from which `claude` gets its PATH, HOME and login. */
+  variables?: Readonly<Record<string, string>>;
+  claude?: ClaudeOptions;
+  mask?: Mask;
+  signal?: AbortSignal;
+  /** False once the tools have been told all: an empty answer then ends the loop, not a retry. */
+  needsAnswer?(): boolean;
+  emit?(event: EngineEvent): void;
   /** For back-off. Resolves early when the signal aborts. */
-  sleep(delayMs: number, signal: AbortSignal): Promise<void>;
+  sleep?(delayMs: number, signal: AbortSignal): Promise<void>;
 }
+
+type WithoutDefault = "resume" | "temperature";
+
+/** The options with their defaults, and with every text masked. */
+export type Assignment = Required<Omit<ThinkOptions, WithoutDefault>> &
+  Pick<ThinkOptions, WithoutDefault>;
 
 /** `unavailable` is an outage that may pass; `failed` needs the owner: a bad key, no price. */
 export type Ending =

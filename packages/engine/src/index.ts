@@ -1,16 +1,16 @@
 export { NO_USAGE } from "./cost.js";
 export type {
-  Assignment,
   BuiltInCall,
   Conversation,
   EngineEvent,
   InjectedModel,
   Meter,
+  ThinkOptions,
   Thought,
   Usage,
 } from "./engine.js";
-export type { LuaResult, LuaService } from "./mcp/lua-server.js";
-export { type Stdio, serveLuaOverStdio } from "./mcp/serve-stdio.js";
+export { serveToolsOverStdio } from "./mcp/serve-stdio.js";
+export { createMeter } from "./meter.js";
 export { findPrice } from "./price.js";
 export {
   impliedProvider,
@@ -22,3 +22,4 @@ export {
   type Provider,
 } from "./providers.js";
 export { think } from "./think.js";
+export type { Tool, ToolResult } from "./tool.js";

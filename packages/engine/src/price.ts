@@ -3,6 +3,9 @@ import type { ModelChoice, Price } from "./providers.js";
 
 const FREE: Price = { input: 0, output: 0 };
 
+/** OpenRouter's suffixes that choose between the hosts of a model, which keeps its price. */
+const ROUTING_SUFFIX = /:(nitro|floor|exacto|online)(?=:|$)/g;
+
 /** A `ModelChoice`, or the same facts of a model that an embedder passed. */
 export type PricedModel = Pick<ModelChoice, "model" | "baseUrl"> & { provider: string };
 
@@ -15,15 +18,20 @@ export async function findPrice(
   prices: Readonly<Record<string, Price>>,
   inputTokens = 0,
 ): Promise<Price | undefined> {
-  if (Object.hasOwn(prices, choice.model)) {
-    return prices[choice.model];
+  const model = choice.model.replace(ROUTING_SUFFIX, "");
+  const listed = [choice.model, model].find((name) => Object.hasOwn(prices, name));
+
+  if (listed) {
+    return prices[listed];
   }
 
-  if (choice.provider === "ollama") {
+  const { provider } = choice;
+
+  if (provider === "ollama" || (provider === "openrouter" && model.endsWith(":free"))) {
     return FREE;
   }
 
-  const published = await findPublished(choice);
+  const published = await findPublished({ ...choice, model });
 
   return published && toPrice(published, inputTokens);
 }

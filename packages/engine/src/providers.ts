@@ -20,28 +20,40 @@ export interface Price {
 export interface ProviderFacts {
   /** The variables that may hold its key. Empty when it needs none. */
   keyVariables: readonly string[];
+  /** Current, priced and cheap: the one to offer to someone who names none. */
+  suggestedModel?: string;
   /** Its own names for `sonnet`, `haiku` and `opus`. */
   aliases?: Readonly<Record<string, string>>;
 }
 
+/** The only place that names models. A test checks that each has a published price. */
 export const PROVIDERS: Readonly<Record<Provider, ProviderFacts>> = {
-  openrouter: {
-    keyVariables: ["OPENROUTER_API_KEY"],
-    aliases: {
-      sonnet: "anthropic/claude-sonnet-4.5",
-      haiku: "anthropic/claude-haiku-4.5",
-      opus: "anthropic/claude-opus-4.5",
-    },
-  },
   anthropic: {
     keyVariables: ["ANTHROPIC_API_KEY"],
-    aliases: { sonnet: "claude-sonnet-4-5", haiku: "claude-haiku-4-5", opus: "claude-opus-4-5" },
+    suggestedModel: "claude-haiku-5-5",
+    aliases: { sonnet: "claude-sonnet-5-5", haiku: "claude-haiku-5-5", opus: "claude-opus-5-5" },
   },
-  openai: { keyVariables: ["OPENAI_API_KEY"] },
-  google: { keyVariables: ["GOOGLE_GENERATIVE_AI_API_KEY", "GEMINI_API_KEY"] },
+  openai: { keyVariables: ["OPENAI_API_KEY"], suggestedModel: "gpt-6-luna" },
+  google: {
+    keyVariables: ["GOOGLE_GENERATIVE_AI_API_KEY", "GEMINI_API_KEY"],
+    suggestedModel: "gemini-3.8-flash",
+  },
+  openrouter: {
+    keyVariables: ["OPENROUTER_API_KEY"],
+    suggestedModel: "anthropic/claude-haiku-5.5",
+    aliases: {
+      sonnet: "anthropic/claude-sonnet-5.5",
+      haiku: "anthropic/claude-haiku-5.5",
+      opus: "anthropic/claude-opus-5.5",
+    },
+  },
+  "claude-code": {
+    keyVariables: [],
+    suggestedModel: "sonnet",
+    aliases: { sonnet: "sonnet", haiku: "haiku", opus: "opus" },
+  },
   ollama: { keyVariables: [] },
   "openai-compatible": { keyVariables: [] },
-  "claude-code": { keyVariables: [], aliases: { sonnet: "sonnet", haiku: "haiku", opus: "opus" } },
 };
 
 export const PROVIDER_NAMES = Object.keys(PROVIDERS) as Provider[];

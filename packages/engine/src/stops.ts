@@ -10,7 +10,7 @@ export const ABORTED: Stop = {
 };
 
 export const LAST_STEP_NOTICE =
-  "This is your last step, and no more scripts will run. Report now, in plain text: " +
+  "This is your last step, and no more calls will run. Report now, in plain text: " +
   "what you found, and what you did not get to check.";
 
 export function outOfSteps(maxTurns: number): Stop {

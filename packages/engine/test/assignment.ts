@@ -2,9 +2,8 @@ import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { type ModelScript, startFakeModel } from "@watch/testing/model";
 import { onTestFinished } from "vitest";
-import type { Assignment, EngineEvent, Usage } from "../src/engine.js";
+import { type EngineEvent, type ThinkOptions, think, type Usage } from "../src/index.js";
 import { toNanoUsd, toUsd } from "../src/money.js";
-import { think } from "../src/think.js";
 
 export const SECRET = "plum-otter-4471";
 
@@ -13,6 +12,21 @@ interface Call {
   bound: number | null;
   cost?: number | null;
   usage?: Usage;
+}
+
+/** `run` may give the text alone. */
+export function luaTool(run) {
+  return {
+    name: "run_lua",
+    description: "Runs Lua.",
+    inputSchema: { type: "object", properties: { code: { type: "string" } }, required: ["code"] },
+
+    async run({ code }, signal) {
+      const result = await run(code, signal);
+
+      return typeof result === "string" ? { text: result } : result;
+    },
+  };
 }
 
 export async function fakeModel(script: ModelScript, model = "small") {
@@ -26,7 +40,7 @@ export async function fakeModel(script: ModelScript, model = "small") {
 }
 
 /** Thinks under a meter that refuses to be overdrawn, and records all that the engine does. */
-export async function thinkWith(options: Partial<Assignment> & { budgetUsd?: number }) {
+export async function thinkWith(options: Partial<ThinkOptions> & { budgetUsd?: number; runLua? }) {
   const calls: Call[] = [];
   const events: EngineEvent[] = [];
   const scripts: string[] = [];
@@ -61,12 +75,14 @@ export async function thinkWith(options: Partial<Assignment> & { budgetUsd?: num
         return { close: async (cost, usage) => void Object.assign(call, { cost, usage }) };
       },
     },
-    ...options,
-    runLua(code) {
-      scripts.push(code);
+    tools: [
+      luaTool((code) => {
+        scripts.push(code);
 
-      return options.runLua?.(code) ?? Promise.resolve(`ran ${code}`);
-    },
+        return options.runLua?.(code) ?? `ran ${code}`;
+      }),
+    ],
+    ...options,
   });
 
   return { ...thought, calls, events, scripts, sleeps, spentUsd: toUsd(spent()) };

@@ -116,7 +116,9 @@ describe("what is booked", () => {
 
     expect(down.requests).toHaveLength(1);
     expect(run).toMatchObject({ ending: "finished", model: "qwen3" });
-    expect(run.events.at(-2).text).toMatch(/no usable answer.*Out of budget/);
+    expect(run.events.find(({ text }) => text.includes("Falling back")).text).toMatch(
+      /no usable answer.*Out of budget/,
+    );
   });
 });
 

@@ -53,6 +53,21 @@ describe.skipIf(skipsWithoutClaude("the tests of the real Claude Code"))("claude
     expect(JSON.stringify(requests)).not.toContain(SECRET);
   });
 
+  test("makes no request after a call that ends the loop, and resumes from there", async () => {
+    const { think, requests } = await setUp([
+      { thinking: "Hm.", lua: "finish()", usage },
+      { text: "Since noon.", usage },
+    ]);
+    const first = await think({ runLua: async () => ({ text: "Noted.", answer: "It is down." }) });
+
+    expect(first).toMatchObject({ ending: "finished", text: "It is down.", spentUsd: 0.04 });
+    expect(requests).toHaveLength(1);
+
+    const second = await think({ resume: first.conversation, system: "Anew.", prompt: "Since?" });
+
+    expect(second).toMatchObject({ ending: "finished", text: "Since noon.", spentUsd: 0.04 });
+  });
+
   test("gets a long result whole", async () => {
     const { think, requests } = await setUp([{ lua: "return 1" }, { text: "." }]);
     const result = "a line of the log\n".repeat(5000).trim();

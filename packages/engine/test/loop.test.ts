@@ -94,6 +94,7 @@ describe("a weak model", () => {
   test.each([
     ["read_file", '{"path":"a"}', 'no tool named "read_file"'],
     ["watch.logs", "{}", 'no tool named "watch.logs"'],
+    ["constructor", "{}", 'no tool named "constructor"'],
     ["run_lua", '{"code": "return', "not a valid JSON object"],
     ["run_lua", "return 1", "not a valid JSON object"],
     ["run_lua", "null", "not a valid JSON object"],
@@ -115,72 +116,83 @@ describe("a weak model", () => {
     expect(model.requests.map(({ body }) => body.tool_choice)).toEqual(["auto", "auto"]);
   });
 
-  test("has a call run once that it repeats within an answer", async () => {
-    const calls = ["a()", "b()", "a()", "b()", "c()"].map((code) => luaCall(code));
-    const model = await fakeModel([{ calls }, { lua: "a()" }, { text: "Done." }]);
-
-    const { scripts } = await thinkWith({ models: [model.choice] });
-
-    expect(scripts).toEqual(["a()", "b()", "c()", "a()"]);
-  });
-
-  test("is not blamed for the copy that the output limit cut short", async () => {
-    const calls = [luaCall("a()"), luaCall("a()"), { name: "run_lua", arguments: '{"code": "a' }];
+  test("has the whole calls of an answer run when the output limit cuts the last", async () => {
+    const calls = [luaCall("a()"), { name: "run_lua", arguments: '{"code": "b' }];
     const model = await fakeModel([{ calls, cut: true }, { text: "Done." }]);
 
-    await thinkWith({ models: [model.choice], runLua: async () => "the result" });
+    await thinkWith({ models: [model.choice] });
 
     const results = model.requests[1].messages.filter(({ role }) => role === "tool");
 
-    expect(results.map(({ content }) => content)).toEqual(["the result"]);
-  });
-
-  test("may import the watch table", async () => {
-    const model = await fakeModel([
-      { lua: "local watch = require('watch');\nreturn 1" },
-      { text: "." },
+    expect(results.map(({ content }) => content)).toEqual([
+      "ran a()",
+      expect.stringContaining("cut off at the output limit"),
     ]);
-
-    expect((await thinkWith({ models: [model.choice] })).scripts).toEqual(["\nreturn 1"]);
   });
 
-  test("may wrap its script in a function with no name", async () => {
-    const model = await fakeModel([{ lua: "function() return 1 end" }, { text: "." }]);
-    const { scripts } = await thinkWith({ models: [model.choice] });
+  test("has nothing run that is only text", async () => {
+    const text = '{"name": "run_lua", "arguments": {"code": "x"}}\n```lua\nwatch.exec()\n```';
+    const model = await fakeModel([{ text }]);
 
-    expect(scripts).toEqual(["return (function() return 1 end)()"]);
+    expect(await thinkWith({ models: [model.choice] })).toMatchObject({ text, scripts: [] });
+  });
+});
+
+describe("a call that gives the answer", () => {
+  const runLua = async (code) => ({ text: "Noted.", answer: `${code} ${SECRET}` });
+
+  test("ends the loop with no further request, in a run of one step too", async () => {
+    const model = await fakeModel([{ lua: "down", text: "Looking." }]);
+    const run = await thinkWith({ models: [model.choice], runLua, maxTurns: 1 });
+
+    expect(run).toMatchObject({ ending: "finished", text: "down [masked]", turns: 1 });
+    expect(model.requests).toHaveLength(1);
   });
 
-  test("may fence its script", async () => {
-    const model = await fakeModel([{ lua: "```lua\nreturn 1\n```" }, { text: "." }]);
+  test("leaves a conversation that takes follow-up after follow-up", async () => {
+    const model = await fakeModel([{ lua: "down" }, { text: "Noon." }, { text: "A deploy." }]);
+    let resume: unknown;
 
-    expect((await thinkWith({ models: [model.choice] })).scripts).toEqual(["return 1"]);
+    for (const prompt of ["Is it up?", "Since when?", "Why?"]) {
+      const run = await thinkWith({ models: [model.choice], runLua, prompt, resume });
+
+      resume = JSON.parse(JSON.stringify(run.conversation));
+    }
+
+    expect(model.requests[2].messages.map(({ role, content }) => `${role}: ${content}`)).toEqual([
+      "user: Is it up?",
+      "assistant: ",
+      "tool: Noted.",
+      "assistant: down [masked]",
+      "user: Since when?",
+      "assistant: Noon.",
+      "user: Why?",
+    ]);
+  });
+});
+
+describe("an empty answer", () => {
+  test("is asked for again, and costs no step", async () => {
+    const model = await fakeModel([{ text: " \n" }, {}, { text: "Fine." }]);
+    const run = await thinkWith({ models: [model.choice], maxTurns: 1 });
+
+    expect(run).toMatchObject({ ending: "finished", text: "Fine.", turns: 1 });
+    expect(model.requests[1].messages.at(-1).content).toContain("empty");
   });
 
-  const CALL_AS_TEXT = '{"name": "run_lua", "arguments": {"code": "x"}}';
-  const SCRIPT_AS_TEXT = "Run this:\n\n```lua\nreturn watch.list_dir()\n```";
-
-  test.each([CALL_AS_TEXT, SCRIPT_AS_TEXT])("is reminded when it writes %j", async (text) => {
-    const model = await fakeModel([{ text, cut: true }, { lua: "a()" }, { text: "Done." }]);
+  test("is a failure the third time", async () => {
+    const model = await fakeModel([{ lua: "a()" }, { text: "" }]);
     const run = await thinkWith({ models: [model.choice] });
 
-    expect(run).toMatchObject({ ending: "finished", scripts: ["a()"] });
-    expect(model.requests[1].messages.at(-1).content).toContain("not a tool call");
+    expect(run).toMatchObject({ ending: "unavailable", error: "small gave 3 empty answers." });
+    expect(run.calls).toHaveLength(4);
   });
 
-  test("may answer with a script that is meant for the owner", async () => {
-    const model = await fakeModel([{ text: SCRIPT_AS_TEXT }]);
-    const run = await thinkWith({ models: [model.choice] });
+  test("is a proper ending when the host needs no more", async () => {
+    const model = await fakeModel([{ lua: "report()" }, { text: "" }]);
+    const run = await thinkWith({ models: [model.choice], needsAnswer: () => false });
 
-    expect(run).toMatchObject({ ending: "finished", turns: 2, scripts: [], text: SCRIPT_AS_TEXT });
-  });
-
-  test("that cannot call the tool fails, and what it invented is no report", async () => {
-    const model = await fakeModel([{ text: `${CALL_AS_TEXT} This shows the database is down.` }]);
-    const run = await thinkWith({ models: [model.choice] });
-
-    expect(run).toMatchObject({ ending: "failed", turns: 2, scripts: [], text: "" });
-    expect(run.error).toContain("writes its tool calls as text");
+    expect(run).toMatchObject({ ending: "finished", turns: 2 });
   });
 });
 

@@ -45,8 +45,7 @@ describe("each provider, in its own protocol", () => {
     ["openrouter", "deepseek/deepseek-chat", "https://openrouter.ai/api/v1/chat/completions"],
     ["anthropic", "claude-haiku-4-5", "https://api.anthropic.com/v1/messages"],
     ["openai", "gpt-4o-mini", "https://api.openai.com/v1/responses"],
-    ["google", "gemini-2.5-flash", "https://generativelanguage.googleapis.com/v1beta/models/"],
-    ["ollama", "qwen3", "http://127.0.0.1:11434/v1/chat/completions"],
+    ["google", "gemini-3.8-flash", "https://generativelanguage.googleapis.com/v1beta/models/"],
   ])("%s runs a script under a budget, whatever process.env says", async (provider, model, url) => {
     for (const name of ["OPENROUTER", "ANTHROPIC", "OPENAI", "GOOGLE_GENERATIVE_AI"]) {
       vi.stubEnv(`${name}_API_KEY`, "a-stranger's");
@@ -58,11 +57,20 @@ describe("each provider, in its own protocol", () => {
 
     expect(run).toMatchObject({ ending: "finished", text: "All well.", scripts: ["look()"] });
     expect(run.calls[1].usage).toMatchObject({ inputTokens: 1000, outputTokens: 100 });
-    expect(run.spentUsd > 0).toBe(provider !== "ollama");
+    expect(run.spentUsd).toBeGreaterThan(0);
     expect(sent[1].url).toContain(url);
     expect(sent[1].headers).toContain(apiKey);
     expect(JSON.stringify(sent[1].body)).toMatch(/ran look\(\)/);
     expect(JSON.stringify(sent[1].body)).toMatch(/"max_?(output_?)?tokens":8192/i);
+  });
+
+  test("ollama has its usual address, and gets a key that is given", async () => {
+    const sent = await interceptRequests();
+    const run = await thinkWith({ models: [{ provider: "ollama", model: "qwen3", apiKey }] });
+
+    expect(run).toMatchObject({ ending: "finished", text: "All well.", scripts: ["look()"] });
+    expect(sent[1].url).toBe("http://127.0.0.1:11434/api/chat");
+    expect(sent[1].headers).toContain(apiKey);
   });
 
   test("a missing key is named, and not looked for in process.env", async () => {
@@ -128,8 +136,25 @@ describe("Anthropic", () => {
 
     await thinkWith({ models: [choice] });
 
-    expect(JSON.stringify(requests[2].body)).toContain('"First the logs.","signature":"signed"');
+    expect(JSON.stringify(requests[2].body)).toMatch(/"First the logs.","signature":"\w+"/);
     expect(JSON.stringify(requests[2].body)).not.toContain("So it is");
+  });
+
+  test("resumes under another system prompt, to which its signed reasoning is not bound", async () => {
+    const { choice, requests } = await anthropic([
+      { thinking: "First the logs.", lua: "a()" },
+      { thinking: "So.", text: "I would restart it." },
+      { thinking: "Now.", lua: "restart()" },
+      { text: "Restarted." },
+    ]);
+
+    const plan = await thinkWith({ models: [choice], system: "Today is Monday." });
+    const resume = JSON.parse(JSON.stringify(plan.conversation));
+    const act = await thinkWith({ models: [choice], system: "Today is Tuesday.", resume });
+
+    expect(act).toMatchObject({ ending: "finished", scripts: ["restart()"] });
+    expect(requests).toHaveLength(4);
+    expect(JSON.stringify(requests[3].body)).toMatch(/ran a\(\).*I would restart it.*"Now\."/);
   });
 
   test("accepts the conversation of a careless model that it stands in for", async () => {

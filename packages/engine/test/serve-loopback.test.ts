@@ -1,11 +1,12 @@
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { expect, onTestFinished, test } from "vitest";
-import { serveLuaOnLoopback } from "../src/mcp/serve-loopback.js";
+import { serveToolsOnLoopback } from "../src/mcp/serve-loopback.js";
+import { luaTool } from "./assignment.js";
 
 test("serves run_lua only to the holder of its token", async () => {
   const runLua = async (code) => ({ text: `ran ${code}`, isError: false });
-  const { url, headers, close } = await serveLuaOnLoopback({ description: "Runs Lua.", runLua });
+  const { url, headers, close } = await serveToolsOnLoopback([luaTool(runLua)]);
   onTestFinished(close);
 
   const client = new Client({ name: "test", version: "1" });

@@ -3,12 +3,13 @@ import { text } from "node:stream/consumers";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { expect, test } from "vitest";
-import { serveLuaOverStdio } from "../src/mcp/serve-stdio.js";
+import { serveToolsOverStdio } from "../src/index.js";
+import { luaTool } from "./assignment.js";
 
 function serve(runLua) {
   const stdio = { stdin: new PassThrough(), stdout: new PassThrough() };
 
-  return { ...stdio, served: serveLuaOverStdio({ description: "Runs Lua.", runLua }, stdio) };
+  return { ...stdio, served: serveToolsOverStdio([luaTool(runLua)], stdio) };
 }
 
 async function connect(runLua) {

@@ -3,6 +3,7 @@ export {
   CapabilityError,
   defineCapability,
 } from "@watch/capabilities";
+export { PROVIDERS } from "@watch/engine";
 export type { Delivery, Message, Reporter } from "@watch/reporters";
 export { z } from "zod";
 export { copyHistory } from "./commands/copy-history.js";

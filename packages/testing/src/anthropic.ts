@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import type { ServerResponse } from "node:http";
 import { json } from "node:stream/consumers";
 import { serveOnLoopback } from "./loopback.js";
@@ -16,7 +17,14 @@ export interface AnthropicReply {
   usage?: { input: number; output: number; cacheRead?: number; cacheWrite?: number };
 }
 
-type Block = { type: string; text?: string; id?: string; tool_use_id?: string; content?: Content };
+type Block = {
+  type: string;
+  signature?: string;
+  text?: string;
+  id?: string;
+  tool_use_id?: string;
+  content?: Content;
+};
 type Content = string | Block[];
 
 interface Body {
@@ -99,6 +107,11 @@ function blocksOf({ messages }: Body, type: string): Block[] {
     .filter((block) => block.type === type);
 }
 
+/** Thinking is bound to the system prompt under which it was written. */
+function signatureOf({ system }: Body): string {
+  return createHash("sha256").update(textOf(system)).digest("hex");
+}
+
 function faultOf(body: Body): string | undefined {
   const ids = blocksOf(body, "tool_use").map((block) => block.id ?? "");
   const answered = blocksOf(body, "tool_result").map((block) => block.tool_use_id);
@@ -109,6 +122,8 @@ function faultOf(body: Body): string | undefined {
     "tool_use ids must be unique": new Set(ids).size < ids.length,
     "a tool_use id has a wrong character": ids.some((id) => !/^[\w-]+$/.test(id)),
     "a tool_use has no tool_result": ids.some((id) => !answered.includes(id)),
+    "Invalid `signature` in `thinking` block. The block is bound to a different conversation":
+      blocksOf(body, "thinking").some((block) => block.signature !== signatureOf(body)),
     "too many cache_control blocks":
       JSON.stringify(body).split('"cache_control":').length - 1 > MAX_CACHE_MARKS,
   };
@@ -155,7 +170,7 @@ function messageOf(reply: AnthropicReply, { index, tools, body }: AnthropicReque
   const tool = lua === undefined ? reply.tool : { name: luaName, input: { code: lua } };
 
   const content: AnswerBlock[] = [
-    ...(thinking ? [{ type: "thinking" as const, thinking, signature: "signed" }] : []),
+    ...(thinking ? [{ type: "thinking" as const, thinking, signature: signatureOf(body) }] : []),
     ...(text ? [{ type: "text" as const, text }] : []),
     ...(tool ? [{ type: "tool_use" as const, id: `toolu_${index}`, ...tool }] : []),
   ];

@@ -15,17 +15,6 @@ interface InitFlags extends Pick<Choices, "channel" | "recipients"> {
 
 const CHANNELS = ["telegram", "slack", "ntfy", "webhook"] as const;
 
-/** Each provider, with the model that Enter takes. */
-const SUGGESTED_MODELS: Record<string, string> = {
-  anthropic: "claude-haiku-4-5",
-  openai: "gpt-5-mini",
-  google: "gemini-2.5-flash",
-  openrouter: "anthropic/claude-haiku-4.5",
-  "claude-code": "sonnet",
-  ollama: "",
-  "openai-compatible": "",
-};
-
 async function choose<Choice extends string>(
   ask: Ask,
   choices: readonly Choice[],
@@ -51,7 +40,8 @@ function showMenu(screen: Screen, question: string, choices: readonly string[]):
 /** Asks only for what the flags left open. */
 async function interview({ screen }: Session, ask: Ask, given: Choices): Promise<Choices> {
   const choices = { ...given };
-  const providers = Object.keys(SUGGESTED_MODELS);
+  const { PROVIDERS } = await import("@watch/runtime");
+  const providers = Object.keys(PROVIDERS);
 
   if (!choices.model && !choices.provider) {
     showMenu(
@@ -63,7 +53,11 @@ async function interview({ screen }: Session, ask: Ask, given: Choices): Promise
   }
 
   if (choices.provider) {
-    choices.model ??= await demand(ask, "Model", SUGGESTED_MODELS[choices.provider]);
+    choices.model ??= await demand(
+      ask,
+      "Model",
+      new Map(Object.entries(PROVIDERS)).get(choices.provider)?.suggestedModel,
+    );
   }
 
   if (choices.provider === "openai-compatible") {

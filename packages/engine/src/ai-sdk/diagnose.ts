@@ -1,8 +1,8 @@
-import { APICallError } from "@ai-sdk/provider";
+import { APICallError, type LanguageModelV3GenerateResult } from "@ai-sdk/provider";
 import { SECOND_MS } from "../clock.js";
 import type { Mask } from "../mask.js";
-import { messageOf, oneLine, shorten } from "../text.js";
-import type { Connection } from "./providers.js";
+import { isJsonObject, messageOf, oneLine, parseJson, shorten } from "../text.js";
+import type { Connection } from "./connect.js";
 
 const MAX_DETAIL_CHARS = 400;
 
@@ -14,17 +14,52 @@ const SILENT = /^UND_ERR_(HEADERS|BODY)_TIMEOUT$/;
 /** A gateway stopped waiting, and the model behind it may have carried on. */
 const GATEWAY_TIMEOUTS = [408, 504, 524];
 
+/** Gemini's finish reasons for a tool call that it failed to write. */
+const BROKEN_CALL = /^(error$|MALFORMED_|UNEXPECTED_TOOL|TOO_MANY_TOOL|MISSING_THOUGHT)/;
+
+const UNKNOWN_MODEL =
+  /not a valid model|(invalid|unknown) model|model.*(not found|not exist|retired|deprecated|decommissioned|no longer)/i;
+
+/** Gemini gives the wait in the body, as a `google.rpc.RetryInfo`. */
+const RETRY_INFO = /"retryDelay"\s*:\s*"([\d.]+)s"/;
+
 /** What a failed request means. */
 export interface Diagnosis {
   /** Masked, with the remedy if there is one. */
   message: string;
   status?: number;
+  /** The server's own words, masked. */
+  detail?: string;
   /** Certain to have cost nothing. */
   free: boolean;
   /** May pass without the owner. */
   transient: boolean;
   /** How long to wait before another try, where that is known. */
   retryAfterMs?: number;
+}
+
+export class RequestFailure extends Error {
+  override readonly name = "RequestFailure";
+
+  constructor(readonly diagnosis: Diagnosis) {
+    super(diagnosis.message);
+  }
+}
+
+/** For an answer that arrived, but that the model broke off. */
+export function diagnoseAnswer(
+  { finishReason: { unified, raw } }: LanguageModelV3GenerateResult,
+  modelName: string,
+): Diagnosis | undefined {
+  if (unified !== "error" && unified !== "content-filter" && !BROKEN_CALL.test(raw ?? "")) {
+    return undefined;
+  }
+
+  return {
+    message: `${modelName} broke off its answer (${raw ?? unified}).`,
+    free: false,
+    transient: unified !== "content-filter",
+  };
 }
 
 export function diagnose(error: unknown, connection: Connection, mask: Mask): Diagnosis {
@@ -34,11 +69,14 @@ export function diagnose(error: unknown, connection: Connection, mask: Mask): Di
 
   if (status !== undefined && status >= 400) {
     const outOfCredit = status === 402 || /insufficient_quota/.test(bodyOf(error));
-    const remedy = outOfCredit ? " Add credit to the account." : remedyFor(status, connection);
+    const remedy = outOfCredit
+      ? " Add credit to the account."
+      : remedyFor(status, detail, connection);
 
     return {
       message: `${model} answered ${status}: ${detail}.${remedy}`,
       status,
+      detail,
       free: !GATEWAY_TIMEOUTS.includes(status),
       transient: !outOfCredit && (status >= 500 || [408, 409, 429].includes(status)),
       retryAfterMs: retryAfterMsOf(error),
@@ -70,16 +108,28 @@ export function diagnose(error: unknown, connection: Connection, mask: Mask): Di
   return { message: `${model} gave no usable answer: ${detail}.`, free: false, transient: true };
 }
 
-function remedyFor(status: number, { keyVariable }: Connection): string {
-  if (status === 401 || status === 403) {
-    return ` Check ${keyVariable ?? "api_key"}.`;
+function remedyFor(status: number, detail: string, connection: Connection): string {
+  const { keyVariable = "api_key", suggestedModel } = connection;
+
+  if (status === 404 || status === 410 || (status < 500 && UNKNOWN_MODEL.test(detail))) {
+    const example = suggestedModel ? ` A current model is ${suggestedModel}.` : "";
+
+    return ` Check model and base_url: the model may be retired or misspelt.${example}`;
   }
 
-  return status === 404 ? " Check model and base_url." : "";
+  if (status === 401 || status === 403) {
+    return ` Check ${keyVariable}.`;
+  }
+
+  return /context (length|size|window)/i.test(detail) ? " Set model to one with more context." : "";
 }
 
+/** Ollama and some gateways word an error in a form that their provider does not read. */
 function detailOf(error: unknown): string {
-  return messageOf(error) || bodyOf(error) || "no reason given";
+  const body = parseJson(bodyOf(error));
+  const words = isJsonObject(body) && [body.error, body.message].find((v) => typeof v === "string");
+
+  return words || messageOf(error) || bodyOf(error) || "no reason given";
 }
 
 function bodyOf(error: unknown): string {
@@ -99,7 +149,9 @@ function statusOf(error: unknown): number | undefined {
 
 function retryAfterMsOf(error: unknown): number | undefined {
   const headers = APICallError.isInstance(error) ? error.responseHeaders : undefined;
-  const seconds = Number.parseFloat(headers?.["retry-after"] ?? "");
+  const seconds = Number.parseFloat(
+    headers?.["retry-after"] ?? RETRY_INFO.exec(bodyOf(error))?.[1] ?? "",
+  );
 
   return seconds >= 0 ? seconds * SECOND_MS : undefined;
 }

@@ -1,25 +1,25 @@
-import type { LanguageModelV3Message } from "@ai-sdk/provider";
+import type { LanguageModelV3 } from "@ai-sdk/provider";
+import { generateText, jsonSchema, type ToolSet, wrapLanguageModel } from "ai";
 import type { Assignment, InjectedModel, Thought } from "../engine.js";
 import { ModelFailure } from "../model-failure.js";
 import type { ModelChoice } from "../providers.js";
 import { ABORTED, LAST_STEP_NOTICE, outOfSteps, type Stop } from "../stops.js";
-import { type Answer, Caller, type ToolUse } from "./caller.js";
-import { connect } from "./providers.js";
-import { type PendingCall, Transcript, textOf, userMessage } from "./transcript.js";
+import { callTool, describeUnreadableCall, refusal } from "../tool-call.js";
+import { ToolSession } from "../tool-session.js";
+import { type Answer, answerMiddleware } from "./answers.js";
+import { capMiddleware } from "./cap.js";
+import { connect } from "./connect.js";
+import { Pricer } from "./pricer.js";
+import { retryMiddleware } from "./retry.js";
+import { Transcript } from "./transcript.js";
 
-const CALL_WRITTEN_AS_TEXT = /"name"\s*:\s*"run_lua"|<function=run_lua>/;
+const MAX_EMPTY_ANSWERS = 3;
 
-/** May be meant as a call, or as an example for the owner. */
-const SCRIPT_IN_TEXT = /```lua\n[^`]*\bwatch\./;
+const AFTER_EMPTY = "Your answer was empty. Carry on: call a tool, or give your answer in words.";
+const AFTER_CUT = "That was cut off at the output limit. Answer again, briefly.";
+const CUT_CALL = refusal("the call was cut off at the output limit. Write a shorter one.");
 
-const CALL_REMINDER =
-  "That was text, not a tool call, so nothing was run. If it was meant to run, send the script " +
-  "as a run_lua tool call, with no other text. If not, give your answer again.";
-
-/**
- * The tool loop on one model, after `turnsTaken` by others. The loop is ours and not the SDK's,
- * since each request must be priced, and the conversation must outlive a failure or an abort.
- */
+/** The tool loop on one model, after `turnsTaken` by others. */
 export async function thinkWithSdk(
   choice: ModelChoice | InjectedModel,
   assignment: Assignment,
@@ -47,26 +47,29 @@ function stopFor(error: unknown, signal: AbortSignal): Stop {
   throw error;
 }
 
+/** `generateText` gives nothing back after a failure or an abort, so progress is kept here. */
 class ToolLoop {
   private readonly transcript: Transcript;
+  private readonly session: ToolSession;
   private hiddenTokens: number;
+  private answer: Answer = { text: "", reasoning: "", hasCalls: false };
   private text = "";
   private turns = 0;
-  private wasReminded = false;
+  private emptyAnswers = 0;
+  private isLastStep = false;
 
   constructor(
     private readonly assignment: Assignment,
     private readonly turnsTaken: number,
   ) {
-    const { resume, prompt, mask } = assignment;
+    const { resume, prompt, mask, tools, signal } = assignment;
     const earlier = resume?.engine === "ai-sdk" ? resume : undefined;
 
     this.transcript = new Transcript(earlier?.messages ?? [], mask);
+    this.session = new ToolSession(tools, signal);
     this.hiddenTokens = earlier?.hiddenTokens ?? 0;
 
-    if (prompt !== "" || !earlier) {
-      this.transcript.addUserText(prompt || "Begin.");
-    }
+    this.transcript.addText("user", prompt.trim() || earlier ? prompt : "Begin.");
   }
 
   progress(): Pick<Thought, "text" | "turns" | "conversation"> {
@@ -80,108 +83,145 @@ class ToolLoop {
   }
 
   async run(choice: ModelChoice | InjectedModel): Promise<Stop> {
-    const { maxTurns } = this.assignment;
-    const caller = new Caller(await connect(choice), this.assignment, this.hiddenTokens);
+    const model = await this.open(choice);
 
-    for (let turn = this.turnsTaken + 1; turn <= maxTurns; turn++) {
-      // A run of one step has nothing to report yet, so it keeps its tool.
-      const stop =
-        turn === maxTurns && turn > 1 ? await this.sumUp(caller) : await this.step(caller);
+    while (this.turnsLeft > 0 && !this.isLastStep) {
+      await this.generate(model).finally(() => this.session.throwIfHostFailed());
+      this.assignment.signal.throwIfAborted();
+
+      const stop = this.conclude(model.modelId);
 
       if (stop) {
         return stop;
       }
     }
 
-    return outOfSteps(maxTurns);
+    return outOfSteps(this.assignment.maxTurns);
   }
 
-  private async step(caller: Caller): Promise<Stop | undefined> {
-    const answer = await this.ask(caller, this.transcript.messages, "auto");
-    const calls = this.transcript.addAnswer(answer);
+  private get turnsLeft(): number {
+    return this.assignment.maxTurns - this.turnsTaken - this.turns;
+  }
 
-    if (calls.length > 0) {
-      await this.runScripts(calls);
-      return undefined;
+  private async open(choice: ModelChoice | InjectedModel): Promise<LanguageModelV3> {
+    const { assignment } = this;
+    const connection = await connect(choice);
+    const pricer = new Pricer(connection, assignment, this.hiddenTokens);
+
+    const onAnswer = (answer: Answer) => {
+      this.hiddenTokens = Math.max(0, pricer.correctionTokens);
+      this.note(answer);
+    };
+
+    return wrapLanguageModel({
+      model: connection.model,
+      middleware: [
+        answerMiddleware(onAnswer),
+        retryMiddleware(connection, assignment),
+        capMiddleware(connection, pricer, assignment),
+      ],
+    });
+  }
+
+  /** Goes on until an answer calls no tool, a call ends the loop, or the steps run out. */
+  private async generate(model: LanguageModelV3): Promise<void> {
+    const { assignment, transcript, session } = this;
+
+    await generateText({
+      model,
+      system: assignment.system || undefined,
+      messages: [...transcript.messages],
+      tools: toolSetOf(session),
+      maxRetries: 0,
+      abortSignal: session.signal,
+      prepareStep: () => this.prepareStep(),
+      stopWhen: () => session.answer !== undefined || this.turnsLeft <= 0,
+      onStepFinish: (step) => transcript.addStep(step, (toolName) => this.refusalOf(toolName)),
+    });
+  }
+
+  /** The choice is never "required": llama.cpp then forbids a model that began in prose to stop. */
+  private prepareStep() {
+    const messages = [...this.transcript.messages];
+
+    // A run of one step has nothing to report yet, so it keeps its tools.
+    this.isLastStep = this.turnsLeft === 1 && this.assignment.maxTurns > 1;
+
+    if (this.isLastStep) {
+      // The notice is not kept: a resumed conversation has steps again.
+      messages.push({ role: "user", content: [{ type: "text", text: LAST_STEP_NOTICE }] });
     }
 
-    const words = textOf(answer.content, "text");
+    return { messages, toolChoice: this.isLastStep ? ("none" as const) : ("auto" as const) };
+  }
+
+  private refusalOf(toolName: string): string {
+    return this.answer.cutBy ? CUT_CALL : describeUnreadableCall(this.session.tools, toolName);
+  }
+
+  private note(answer: Answer): void {
+    const { emit, needsAnswer } = this.assignment;
+    const isEmpty = !answer.text && !answer.hasCalls && !answer.cutBy && needsAnswer();
+
+    this.answer = answer;
+    this.text = answer.text || this.text;
+    this.turns += isEmpty && !this.isLastStep ? 0 : 1;
+    this.emptyAnswers = isEmpty ? this.emptyAnswers + 1 : 0;
+
+    for (const type of ["reasoning", "text"] as const) {
+      if (answer[type] !== "") {
+        emit({ type, text: answer[type] });
+      }
+    }
+  }
+
+  /** Gives nothing if the model is to be asked again, or has no steps left. */
+  private conclude(modelName: string): Stop | undefined {
+    const { answer, session, transcript, emptyAnswers } = this;
+
+    if (session.answer !== undefined) {
+      this.text = session.answer;
+      transcript.addText("assistant", session.answer);
+
+      return { ending: "finished" };
+    }
+
+    if (answer.hasCalls || this.isLastStep) {
+      return undefined;
+    }
 
     if (answer.cutBy === "budget") {
       return { ending: "out_of_budget", error: "Out of budget: the answer was cut short to fit." };
     }
 
-    const isCall = CALL_WRITTEN_AS_TEXT.test(words);
-
-    if (isCall && this.wasReminded && !this.transcript.hasResults) {
-      // Such a model goes on to invent the results, which must not pass for a report.
-      this.text = "";
-
-      throw new ModelFailure(
-        "failed",
-        `${caller.modelName} writes its tool calls as text, so no script ran. ` +
-          "Use a model and a server that support tool calls.",
-      );
+    if (emptyAnswers >= MAX_EMPTY_ANSWERS) {
+      return { ending: "unavailable", error: `${modelName} gave ${emptyAnswers} empty answers.` };
     }
 
-    if ((isCall || SCRIPT_IN_TEXT.test(words)) && !this.wasReminded) {
-      this.wasReminded = true;
-      this.transcript.addUserText(CALL_REMINDER);
+    // The same request would get the same answer.
+    if (answer.cutBy || emptyAnswers > 0) {
+      transcript.addText("user", answer.cutBy ? AFTER_CUT : AFTER_EMPTY);
+
       return undefined;
     }
 
-    if (answer.cutBy) {
-      this.transcript.addUserText("That was cut off at the output limit. Answer again, briefly.");
-      return undefined;
-    }
-
-    this.text = words;
+    this.text = answer.text;
 
     return { ending: "finished" };
   }
+}
 
-  /** The notice is not kept: a resumed conversation has steps again. */
-  private async sumUp(caller: Caller): Promise<undefined> {
-    const messages = [...this.transcript.messages, userMessage(LAST_STEP_NOTICE)];
-    const { content } = await this.ask(caller, messages, "none");
+/** It has no prototype, in which the SDK would find a tool named `constructor`. */
+function toolSetOf({ tools, signal }: ToolSession): ToolSet {
+  const toolSet: ToolSet = Object.create(null);
 
-    this.transcript.addAnswer({ content: content.filter((part) => part.type !== "tool-call") });
+  for (const { name, description, inputSchema } of tools) {
+    toolSet[name] = {
+      description,
+      inputSchema: jsonSchema(inputSchema),
+      execute: async (input) => (await callTool(tools, { toolName: name, input }, signal)).text,
+    };
   }
 
-  private async ask(
-    caller: Caller,
-    messages: LanguageModelV3Message[],
-    toolUse: ToolUse,
-  ): Promise<Answer> {
-    const { system, emit } = this.assignment;
-    const answer = await caller.call([{ role: "system", content: system }, ...messages], toolUse);
-
-    this.turns++;
-    this.hiddenTokens = Math.max(0, caller.pricer.correctionTokens);
-    this.text = textOf(answer.content, "text") || this.text;
-
-    for (const type of ["reasoning", "text"] as const) {
-      const text = textOf(answer.content, type);
-
-      if (text !== "") {
-        emit({ type, text });
-      }
-    }
-
-    return answer;
-  }
-
-  private async runScripts(calls: PendingCall[]): Promise<void> {
-    const { signal, mask, runLua } = this.assignment;
-    const results: string[] = [];
-
-    try {
-      for (const call of calls) {
-        signal.throwIfAborted();
-        results.push("code" in call ? await runLua(call.code) : mask.apply(call.complaint));
-      }
-    } finally {
-      this.transcript.addResults(calls, results);
-    }
-  }
+  return toolSet;
 }

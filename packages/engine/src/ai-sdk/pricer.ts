@@ -1,11 +1,11 @@
-import type { LanguageModelV3Message, LanguageModelV3Usage } from "@ai-sdk/provider";
+import type { LanguageModelV3CallOptions, LanguageModelV3Usage } from "@ai-sdk/provider";
 import { cacheWriteRateOf, costNanoUsdOf, NANO_USD_PER_TOKEN } from "../cost.js";
 import type { Assignment } from "../engine.js";
 import { ModelFailure } from "../model-failure.js";
 import { formatNanoUsd } from "../money.js";
 import { findPrice } from "../price.js";
 import type { Price } from "../providers.js";
-import type { Connection } from "./providers.js";
+import type { Connection } from "./connect.js";
 import { boundPromptTokens } from "./token-bound.js";
 import { readBilledNanoUsd, readUsage } from "./usage.js";
 
@@ -17,6 +17,8 @@ export interface Quote {
   /** Null if the model has no known price. */
   boundNanoUsd: number | null;
   maxOutputTokens: number;
+  /** The output limit is below what was asked for. */
+  isLowered: boolean;
   /** The ceiling on the input that its text alone gives. */
   textTokens: number;
 }
@@ -42,15 +44,21 @@ export class Pricer {
   }
 
   /** Lowers the output limit until the request fits in the budget, and throws if it cannot. */
-  async quote(prompt: LanguageModelV3Message[], wantedOutputTokens: number): Promise<Quote> {
-    const textTokens = boundPromptTokens(prompt);
+  async quote(request: LanguageModelV3CallOptions): Promise<Quote> {
+    const { maxOutputTokens: wantedOutputTokens = MIN_OUTPUT_TOKENS } = request;
+    const textTokens = boundPromptTokens(request);
     const inputTokens = textTokens + this.correctionTokens;
     const price = await this.priceAt(inputTokens);
 
     if (!price) {
       this.admitUnpriced();
 
-      return { boundNanoUsd: null, maxOutputTokens: wantedOutputTokens, textTokens };
+      return {
+        boundNanoUsd: null,
+        maxOutputTokens: wantedOutputTokens,
+        isLowered: false,
+        textTokens,
+      };
     }
 
     const inputNanoUsd = Math.ceil(inputTokens * this.toNanoUsd(this.worstInputRate(price)));
@@ -61,7 +69,12 @@ export class Pricer {
     const affordable = perOutputNanoUsd > 0 ? spareNanoUsd / perOutputNanoUsd : Infinity;
     const maxOutputTokens = Math.min(wantedOutputTokens, Math.floor(affordable));
 
-    return { boundNanoUsd: boundOf(maxOutputTokens), maxOutputTokens, textTokens };
+    return {
+      boundNanoUsd: boundOf(maxOutputTokens),
+      maxOutputTokens,
+      isLowered: maxOutputTokens < wantedOutputTokens,
+      textTokens,
+    };
   }
 
   /** What an answered request cost. One that reports no usage stays at its bound. */
@@ -99,8 +112,8 @@ export class Pricer {
     if (this.assignment.meter.needsPrice) {
       throw new ModelFailure(
         "failed",
-        `${model} has no known price, so its budget cannot be kept. Add it to watchd.yaml, in USD ` +
-          `per million tokens: prices: { ${JSON.stringify(model)}: { input: 3, output: 15 } }.`,
+        `${model} has no known price, so its budget cannot be kept. Check model, or add its price ` +
+          `in USD per million tokens: prices: { ${JSON.stringify(model)}: { input: 3, output: 15 } }.`,
       );
     }
 

@@ -1,5 +1,4 @@
-import type { LanguageModelV3Message } from "@ai-sdk/provider";
-import { LUA_TOOL } from "../lua-tool.js";
+import type { LanguageModelV3CallOptions, LanguageModelV3Message } from "@ai-sdk/provider";
 
 /** Providers wrap the tools, and each part of a message, in text of their own. */
 const TOOL_PREAMBLE_TOKENS = 400;
@@ -22,8 +21,8 @@ export function boundTextTokens(text: string): number {
   return tokens;
 }
 
-export function boundPromptTokens(prompt: readonly LanguageModelV3Message[]): number {
-  const texts = [JSON.stringify(LUA_TOOL), ...prompt.flatMap(textsOf)];
+export function boundPromptTokens({ prompt, tools = [] }: LanguageModelV3CallOptions): number {
+  const texts = [JSON.stringify(tools), ...prompt.flatMap(textsOf)];
 
   return texts.reduce(
     (tokens, text) => tokens + PART_TOKENS + boundTextTokens(text),

@@ -1,176 +1,105 @@
-import type {
-  LanguageModelV3Content,
-  LanguageModelV3Message,
-  LanguageModelV3ToolCall,
-} from "@ai-sdk/provider";
-import { complain, LUA_TOOL, type LuaCall, readLuaCall } from "../lua-tool.js";
-import type { Mask } from "../mask.js";
-import { maskDeeply } from "../mask.js";
-import type { Answer } from "./caller.js";
+import type { LanguageModelV3Message } from "@ai-sdk/provider";
+import type { StepResult, ToolSet } from "ai";
+import { type Mask, maskDeeply } from "../mask.js";
+import { isJsonObject } from "../text.js";
+import { PORTABLE_NAME } from "./answers.js";
 
-type AssistantPart = Extract<LanguageModelV3Message, { role: "assistant" }>["content"][number];
-
-/** The strictest provider's rule for ids and tool names. */
-const PORTABLE_NAME = /^[\w-]{1,64}$/;
-
-export type PendingCall = LuaCall & { toolCallId: string; toolName: string };
+type Message = LanguageModelV3Message;
+type AssistantPart = Extract<Message, { role: "assistant" }>["content"][number];
+type Step = StepResult<ToolSet>;
 
 /** A masked conversation that any provider accepts, whichever models have written it. */
 export class Transcript {
-  readonly messages: LanguageModelV3Message[];
+  readonly messages: Message[];
 
+  /** Signed reasoning holds only for its own model and system prompt, so none is carried over. */
   constructor(
     earlier: readonly unknown[],
     private readonly mask: Mask,
   ) {
-    this.messages = [...earlier] as LanguageModelV3Message[];
+    this.messages = withoutReasoning(earlier as Message[]);
   }
 
-  get hasResults(): boolean {
-    return this.messages.some(({ role }) => role === "tool");
-  }
-
-  addUserText(text: string): void {
-    this.messages.push(userMessage(text));
-  }
-
-  /** Gives the answer's tool calls, each of which must then get a result. */
-  addAnswer({ content, cutBy }: Answer): PendingCall[] {
-    const parts: AssistantPart[] = [];
-    const calls: PendingCall[] = [];
-    const takenIds = this.callIds();
-
-    // Reasoning is signed and cannot be altered. If it needs masking it goes, with its copies.
-    const keepsReasoning = content.every(
-      (part) => part.type !== "reasoning" || this.mask.apply(part.text) === part.text,
-    );
-
-    for (const part of withoutRepeatedCalls({ content, cutBy })) {
-      const providerOptions = keepsReasoning ? part.providerMetadata : undefined;
-
-      if (part.type === "reasoning" && keepsReasoning) {
-        parts.push({ type: "reasoning", text: part.text, providerOptions });
-      } else if (part.type === "text" && part.text.trim() !== "") {
-        parts.push({ type: "text", text: this.mask.apply(part.text), providerOptions });
-      } else if (part.type === "tool-call") {
-        const names = portableNames(part, takenIds);
-        const input = parseInput(part.input);
-
-        calls.push({ ...names, ...readCall(part.toolName, input, cutBy) });
-        parts.push({
-          type: "tool-call",
-          ...names,
-          input: maskDeeply(this.mask, input ?? {}),
-          providerOptions,
-        });
-      }
+  addText(role: "user" | "assistant", text: string): void {
+    if (text.trim() !== "") {
+      this.messages.push({ role, content: [{ type: "text", text }] });
     }
+  }
+
+  /** Adds an answer, and a result for each call: its own, or `refusalOf` one that did not run. */
+  addStep(step: Step, refusalOf: (toolName: string) => string): void {
+    const parts = this.partsOf(step);
+
+    const results = step.toolCalls.map(({ toolCallId, toolName }) => {
+      const result = step.toolResults.find((other) => other.toolCallId === toolCallId);
+      const text = this.mask.apply(result ? String(result.output) : refusalOf(toolName));
+
+      return {
+        type: "tool-result" as const,
+        toolCallId,
+        toolName: portable(toolName),
+        // Providers refuse an empty result, and half of a surrogate pair.
+        output: { type: "text" as const, value: Buffer.from(text).toString() || "(no output)" },
+      };
+    });
 
     if (parts.some((part) => part.type !== "reasoning")) {
       this.messages.push({ role: "assistant", content: parts });
     }
 
-    return calls;
+    if (results.length > 0) {
+      this.messages.push({ role: "tool", content: results });
+    }
   }
 
-  addResults(calls: PendingCall[], results: string[]): void {
-    const content = calls.map(({ toolCallId, toolName }, index) => ({
-      type: "tool-result" as const,
-      toolCallId,
-      toolName,
-      output: { type: "text" as const, value: resultText(results[index]) },
-    }));
+  private partsOf({ content, reasoning }: Step): AssistantPart[] {
+    const { mask } = this;
 
-    this.messages.push({ role: "tool", content });
-  }
+    // Reasoning is signed and cannot be altered. If it needs masking it goes, with its copies.
+    const keepsReasoning = reasoning.every(({ text }) => mask.apply(text) === text);
 
-  private callIds(): Set<string> {
-    const results = this.messages.flatMap(({ role, content }) => (role === "tool" ? content : []));
+    return content.flatMap((part): AssistantPart | [] => {
+      const providerOptions =
+        keepsReasoning && "providerMetadata" in part ? part.providerMetadata : undefined;
 
-    return new Set(results.flatMap((part) => ("toolCallId" in part ? part.toolCallId : [])));
+      if (part.type === "reasoning" && keepsReasoning) {
+        return { type: "reasoning", text: part.text, providerOptions };
+      }
+
+      if (part.type === "text" && part.text.trim() !== "") {
+        return { type: "text", text: mask.apply(part.text), providerOptions };
+      }
+
+      if (part.type !== "tool-call") {
+        return [];
+      }
+
+      return {
+        type: "tool-call",
+        toolCallId: part.toolCallId,
+        toolName: portable(part.toolName),
+        input: isJsonObject(part.input) ? maskDeeply(mask, part.input) : {},
+        providerOptions,
+      };
+    });
   }
 }
 
-export function userMessage(text: string): LanguageModelV3Message {
-  return { role: "user", content: [{ type: "text", text }] };
-}
-
-export function textOf(content: LanguageModelV3Content[], type: "text" | "reasoning"): string {
-  return content
-    .map((part) => (part.type === type ? part.text : ""))
-    .join("")
-    .trim();
-}
-
-/** A small model can repeat a call until the output limit cuts the last copy short. */
-function withoutRepeatedCalls({ content, cutBy }: Answer): LanguageModelV3Content[] {
-  const seen = new Set<string>();
-
-  const distinct = content.filter((part) => {
-    if (part.type !== "tool-call") {
-      return true;
+/** Leaves out reasoning, and the signatures and copies of it that other parts carry. */
+export function withoutReasoning(messages: readonly Message[]): Message[] {
+  return messages.map((message) => {
+    if (message.role !== "assistant") {
+      return message;
     }
 
-    const call = `${part.toolName} ${part.input}`;
-    const isNew = !seen.has(call);
+    const content = message.content
+      .filter(({ type }) => type !== "reasoning")
+      .map(({ providerOptions: _signed, ...part }) => part);
 
-    seen.add(call);
-
-    return isNew;
+    return { role: "assistant", content };
   });
-
-  const wasLooping = cutBy !== undefined && distinct.length < content.length;
-
-  return wasLooping
-    ? distinct.filter((part) => part.type !== "tool-call" || parseInput(part.input))
-    : distinct;
 }
 
-/** Small models repeat ids and invent names. Adds the id that it gives to `takenIds`. */
-function portableNames(call: LanguageModelV3ToolCall, takenIds: Set<string>) {
-  let toolCallId = call.toolCallId;
-
-  for (let count = takenIds.size; !PORTABLE_NAME.test(toolCallId) || takenIds.has(toolCallId); ) {
-    toolCallId = `call_${count++}`;
-  }
-
-  takenIds.add(toolCallId);
-
-  const toolName = PORTABLE_NAME.test(call.toolName) ? call.toolName : LUA_TOOL.name;
-
-  return { toolCallId, toolName };
-}
-
-/** Undefined unless it is a JSON object. */
-function parseInput(json: string): object | undefined {
-  try {
-    const input: unknown = JSON.parse(json);
-
-    return typeof input === "object" && input !== null && !Array.isArray(input) ? input : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
-function readCall(toolName: string, input: object | undefined, cutBy: Answer["cutBy"]): LuaCall {
-  const call = readLuaCall(toolName, input);
-
-  if ("code" in call || toolName !== LUA_TOOL.name) {
-    return call;
-  }
-
-  if (cutBy) {
-    return complain("the call was cut off at the output limit. Write a shorter script.");
-  }
-
-  return input ? call : complain("the arguments were not a valid JSON object.");
-}
-
-function resultText(result: string | undefined): string {
-  if (result === undefined) {
-    return "Error: the run was stopped before this script gave a result.";
-  }
-
-  // Providers refuse an empty result, and half of a surrogate pair.
-  return Buffer.from(result).toString() || "(no output)";
+function portable(toolName: string): string {
+  return PORTABLE_NAME.test(toolName) ? toolName : "unknown_tool";
 }

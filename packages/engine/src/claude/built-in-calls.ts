@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Assignment } from "../engine.js";
 import { oneLine, shorten, toText } from "../text.js";
-import { LUA_TOOL_NAME, READ_ONLY_TOOLS } from "./command-line.js";
+import { MCP_PREFIX, READ_ONLY_TOOLS } from "./command-line.js";
 
 const MAX_ARGUMENT_CHARS = 200;
 const MAX_RESULT_CHARS = 300;
@@ -35,7 +35,7 @@ export class BuiltInCalls {
 
       if (data?.type === "tool_result") {
         this.#finish(data);
-      } else if (data && data.name !== LUA_TOOL_NAME) {
+      } else if (data && !data.name.startsWith(MCP_PREFIX)) {
         this.#started.set(data.id, { use: data, at: performance.now() });
       }
     }

@@ -1,12 +1,13 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import type { Assignment, ClaudeOptions } from "../engine.js";
-import { LUA_TOOL } from "../lua-tool.js";
+import type { Assignment } from "../engine.js";
 import type { LoopbackEndpoint } from "../mcp/serve-loopback.js";
 import { toUsd } from "../money.js";
 
 export const MCP_SERVER = "watch";
-export const LUA_TOOL_NAME = `mcp__${MCP_SERVER}__${LUA_TOOL.name}`;
+
+/** What `claude` puts before the name of each of our tools. */
+export const MCP_PREFIX = `mcp__${MCP_SERVER}__`;
 
 /** Any other built-in, one added in a later version included, is taken to change things. */
 export const READ_ONLY_TOOLS: ReadonlySet<string> = new Set([
@@ -29,7 +30,7 @@ export interface Launch {
 /** Writes the files that the arguments name. The prompt goes on standard input. */
 export async function prepareArguments(launch: Launch): Promise<string[]> {
   const { model, assignment, budgetNanoUsd, endpoint, dir } = launch;
-  const { system, maxTurns, resume, claude } = assignment;
+  const { system, maxTurns, resume } = assignment;
 
   const systemPath = join(dir, "system.md");
   const serversPath = join(dir, "mcp.json");
@@ -52,19 +53,20 @@ export async function prepareArguments(launch: Launch): Promise<string[]> {
     ...["--mcp-config", serversPath, "--strict-mcp-config"],
     // Hooks in a project's settings would run unasked.
     ...["--setting-sources", "", "--disable-slash-commands"],
-    ...toolArguments(claude),
+    ...toolArguments(assignment),
     // A fork leaves the stored conversation, and the cost that it has run up, as they were.
     ...(resume?.engine === "claude-code" ? ["--resume", resume.sessionId, "--fork-session"] : []),
   ];
 }
 
 /** `--tools` says which exist, by name. `--allowedTools` approves them, by rule. */
-function toolArguments({ tools, readOnly, permissionMode }: ClaudeOptions): string[] {
+function toolArguments({ tools: own, claude }: Assignment): string[] {
+  const { tools, readOnly, permissionMode } = claude;
   const rules = tools.filter((rule) => !readOnly || READ_ONLY_TOOLS.has(nameOf(rule)));
 
   return [
     ...["--tools", [...new Set(rules.map(nameOf))].join(",")],
-    ...["--allowedTools", LUA_TOOL_NAME, ...rules],
+    ...["--allowedTools", ...own.map(({ name }) => MCP_PREFIX + name), ...rules],
     ...["--permission-mode", (!readOnly && permissionMode) || "default"],
   ];
 }

@@ -3,12 +3,14 @@ import type { Assignment, Thought } from "../engine.js";
 import { toNanoUsd } from "../money.js";
 import type { ModelChoice } from "../providers.js";
 import { ABORTED, LAST_STEP_NOTICE, outOfSteps, type Stop } from "../stops.js";
+import { ToolSession } from "../tool-session.js";
 import { BuiltInCalls } from "./built-in-calls.js";
 import { launch } from "./launch.js";
 import { ClaudeOutput } from "./output.js";
 import { costNanoUsdOf, usageOf } from "./result.js";
 
 const NO_MONEY: Stop = { ending: "out_of_budget", error: "Out of budget: nothing is left." };
+const NO_STEPS = { text: "Error: no steps are left, so the call was not run.", isError: true };
 
 /** Thinks with `claude -p`, after `turnsTaken` by other models. */
 export async function thinkWithClaude(
@@ -44,7 +46,7 @@ function sumUp(assignment: Assignment, work: Thought): Assignment {
     resume: work.conversation,
     prompt: LAST_STEP_NOTICE,
     maxTurns: 1,
-    runLua: async () => "Error: no steps are left, so the script was not run.",
+    tools: assignment.tools.map((tool) => ({ ...tool, run: async () => NO_STEPS })),
     claude: { ...assignment.claude, tools: [] },
   };
 }
@@ -60,7 +62,8 @@ async function invoke(choice: ModelChoice, assignment: Assignment): Promise<Thou
 
   const booking = await meter.open(choice.model, budgetNanoUsd);
   const output = new ClaudeOutput(emit, new BuiltInCalls(assignment));
-  const stop = await launch(choice, assignment, { budgetNanoUsd, output });
+  const session = new ToolSession(assignment.tools, signal);
+  const stop = await launch(choice, assignment, { budgetNanoUsd, output, session });
 
   const { result } = output;
   const earlierNanoUsd = resume?.engine === "claude-code" ? resume.costSoFarNanoUsd : 0;
@@ -72,8 +75,7 @@ async function invoke(choice: ModelChoice, assignment: Assignment): Promise<Thou
   await booking.close(costNanoUsd, result ? usageOf(result, resume !== undefined) : NO_USAGE);
 
   return {
-    ...stop,
-    text: stop.ending === "finished" ? (result?.result ?? "") : output.text,
+    ...conclude(stop, session.answer, output, assignment),
     model: output.model ?? choice.model,
     turns: output.turns,
     conversation: result?.session_id
@@ -84,6 +86,27 @@ async function invoke(choice: ModelChoice, assignment: Assignment): Promise<Thou
         }
       : undefined,
   };
+}
+
+/** A call that ended the loop stands, even if `claude` then met a limit. */
+function conclude(
+  stop: Stop,
+  toolsAnswer: string | undefined,
+  { result, text }: ClaudeOutput,
+  { needsAnswer }: Assignment,
+): Stop & { text: string } {
+  if (toolsAnswer !== undefined && stop.ending !== "aborted") {
+    return { ending: "finished", text: toolsAnswer };
+  }
+
+  if (stop.ending !== "finished") {
+    return { ...stop, text };
+  }
+
+  // It has asked the model again by itself.
+  return result?.result.trim() || !needsAnswer()
+    ? { ...stop, text: result?.result ?? "" }
+    : { ending: "unavailable", error: "claude gave an empty answer.", text };
 }
 
 /** Whether the reported cost covers every request. A crash reports none, or zero. */

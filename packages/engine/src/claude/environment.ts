@@ -26,7 +26,7 @@ const FIXED: Variables = {
   CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1",
   CLAUDE_CODE_DISABLE_CLAUDE_MDS: "1",
   DISABLE_AUTOUPDATER: "1",
-  // `run_lua` is offered from the first turn, and its results, already capped, arrive whole.
+  // The tools are offered from the first turn, and their results, already capped, arrive whole.
   ENABLE_TOOL_SEARCH: "false",
   MAX_MCP_OUTPUT_TOKENS: "200000",
 };
@@ -48,7 +48,7 @@ export function environmentOf(
     ...FIXED,
   };
 
-  // Scripts and their results must not go by way of a proxy.
+  // Calls and their results must not go by way of a proxy.
   const direct = [env.no_proxy ?? env.NO_PROXY, "127.0.0.1"].filter(Boolean).join(",");
 
   return { ...env, NO_PROXY: direct, no_proxy: direct };

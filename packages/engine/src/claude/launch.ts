@@ -3,12 +3,11 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Assignment } from "../engine.js";
-import { LUA_TOOL } from "../lua-tool.js";
-import type { LuaResult } from "../mcp/lua-server.js";
-import { serveLuaOnLoopback } from "../mcp/serve-loopback.js";
+import { serveToolsOnLoopback } from "../mcp/serve-loopback.js";
 import type { ModelChoice } from "../providers.js";
 import { ABORTED, type Stop } from "../stops.js";
 import { messageOf, oneLine, paragraphs, shorten } from "../text.js";
+import type { ToolSession } from "../tool-session.js";
 import { prepareArguments } from "./command-line.js";
 import { environmentOf } from "./environment.js";
 import type { ClaudeOutput } from "./output.js";
@@ -21,44 +20,28 @@ const NOT_INSTALLED =
   "The `claude` command is not on PATH. Install it with `npm install -g @anthropic-ai/claude-code` " +
   "and log in, or name another provider and model.";
 
-const WITHOUT_LUA: Stop = {
-  ending: "failed",
-  error: "claude could not connect to run_lua on 127.0.0.1, so it could not have seen anything.",
-};
-
-/** Runs `claude -p` once, with `run_lua` served to it, and reads what it prints into `output`. */
+/** Runs `claude -p` once, with the tools served to it, and reads what it prints into `output`. */
 export async function launch(
   choice: ModelChoice,
   assignment: Assignment,
-  { budgetNanoUsd, output }: { budgetNanoUsd: number; output: ClaudeOutput },
+  {
+    budgetNanoUsd,
+    output,
+    session,
+  }: { budgetNanoUsd: number; output: ClaudeOutput; session: ToolSession },
 ): Promise<Stop> {
-  const halt = new AbortController();
-  const signal = AbortSignal.any([assignment.signal, halt.signal]);
-  const hostErrors: unknown[] = [];
-
-  async function runLua(code: string): Promise<LuaResult> {
-    try {
-      signal.throwIfAborted();
-
-      return { text: await assignment.runLua(code), isError: false };
-    } catch (error) {
-      hostErrors.push(...(signal.aborted ? [] : [error]));
-      halt.abort();
-
-      return { text: "Error: the run was stopped.", isError: true };
-    }
-  }
+  const { signal } = session;
 
   function onLine(line: string): void {
     output.read(line, signal.aborted);
 
-    if (output.lacksLua) {
-      halt.abort();
+    if (output.lacksTools) {
+      session.stop();
     }
   }
 
   const { cwd } = assignment.claude;
-  const endpoint = await serveLuaOnLoopback({ description: LUA_TOOL.description, runLua });
+  const endpoint = await serveToolsOnLoopback(session.tools);
   let dir: string | undefined;
   let stop: Stop;
 
@@ -82,9 +65,7 @@ export async function launch(
     }
   }
 
-  if (hostErrors.length > 0) {
-    throw hostErrors[0];
-  }
+  session.throwIfHostFailed();
 
   return stop;
 }
@@ -94,13 +75,18 @@ function inputOf(prompt: string): string {
   return paragraphs(!/^\s*[^\s/!]/.test(prompt) && "Carry out your task.", prompt);
 }
 
-function stopAfter(exit: Exit, output: ClaudeOutput, { signal, mask }: Assignment): Stop {
+function stopAfter(exit: Exit, output: ClaudeOutput, { signal, mask, tools }: Assignment): Stop {
   if (signal.aborted) {
     return ABORTED;
   }
 
-  if (output.lacksLua) {
-    return WITHOUT_LUA;
+  if (output.lacksTools) {
+    const names = tools.map(({ name }) => name).join(", ");
+
+    return {
+      ending: "failed",
+      error: `claude could not connect to ${names} on 127.0.0.1, so it could not have seen anything.`,
+    };
   }
 
   if (output.result) {

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { EngineEvent } from "../engine.js";
+import { parseJson } from "../text.js";
 import type { BuiltInCalls } from "./built-in-calls.js";
 import { MCP_SERVER } from "./command-line.js";
 
@@ -83,7 +84,7 @@ export class ClaudeOutput {
   hasStarted = false;
   /** Whether it waits for a model's answer, rather than a tool's. */
   awaitsModel = false;
-  lacksLua = false;
+  lacksTools = false;
 
   private readonly answerIds = new Set<string>();
 
@@ -139,19 +140,11 @@ export class ClaudeOutput {
     if (subtype === "init") {
       this.hasStarted = true;
       this.awaitsModel = true;
-      this.lacksLua =
+      this.lacksTools =
         mcp_servers?.some(({ name, status }) => name === MCP_SERVER && status === "failed") ??
         false;
     } else if (subtype === "api_retry") {
       this.emit({ type: "notice", text: `claude is retrying a request (${error}).` });
     }
-  }
-}
-
-function parseJson(line: string): unknown {
-  try {
-    return JSON.parse(line);
-  } catch {
-    return undefined;
   }
 }

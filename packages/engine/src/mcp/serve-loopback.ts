@@ -3,21 +3,22 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
-import { createLuaServer, type LuaService } from "./lua-server.js";
-import { oneAtATime } from "./one-at-a-time.js";
+import type { Tool } from "../tool.js";
+import { oneAtATime } from "../tool.js";
+import { createToolServer } from "./tool-server.js";
 
 export interface LoopbackEndpoint {
   url: string;
-  /** They hold the token, without which other users of this machine could run scripts. */
+  /** They hold the token, without which other users of this machine could call the tools. */
   headers: Record<string, string>;
-  /** Resolves once no script is running. */
+  /** Resolves once no call is running. */
   close(): Promise<void>;
 }
 
-/** Serves `run_lua` over HTTP on a free port of 127.0.0.1. */
-export async function serveLuaOnLoopback(service: LuaService): Promise<LoopbackEndpoint> {
+/** Serves the tools over HTTP on a free port of 127.0.0.1. */
+export async function serveToolsOnLoopback(tools: readonly Tool[]): Promise<LoopbackEndpoint> {
   const authorization = `Bearer ${randomBytes(32).toString("hex")}`;
-  const queue = oneAtATime(service);
+  const queue = oneAtATime(tools);
 
   const server = createServer((request, response) => {
     if (!isSame(request.headers.authorization ?? "", authorization)) {
@@ -25,7 +26,7 @@ export async function serveLuaOnLoopback(service: LuaService): Promise<LoopbackE
     } else if (request.method !== "POST") {
       response.writeHead(405, { allow: "POST" }).end();
     } else {
-      answer(queue, request, response).catch(() => response.destroy());
+      answer(queue.tools, request, response).catch(() => response.destroy());
     }
   });
 
@@ -46,11 +47,11 @@ export async function serveLuaOnLoopback(service: LuaService): Promise<LoopbackE
 
 /** There are no sessions: each request gets a server of its own. */
 async function answer(
-  service: LuaService,
+  tools: readonly Tool[],
   request: IncomingMessage,
   response: ServerResponse,
 ): Promise<void> {
-  const server = createLuaServer(service);
+  const server = createToolServer(tools);
   const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: undefined });
 
   response.once("close", () => server.close());

@@ -1,7 +1,6 @@
 import type { Readable, Writable } from "node:stream";
 import { setImmediate } from "node:timers/promises";
-import type { LuaService } from "./lua-server.js";
-import { oneAtATime } from "./one-at-a-time.js";
+import { oneAtATime, type Tool } from "../tool.js";
 
 export interface Stdio {
   stdin: Readable;
@@ -12,21 +11,21 @@ export interface Stdio {
 const DRAIN_MS = 1500;
 
 /**
- * Serves `run_lua` until the client goes away or `signal` aborts. Nothing else may write to stdout
+ * Serves the tools over MCP until the client goes away or `signal` aborts. Nothing else may write to stdout
  * meanwhile.
  */
-export async function serveLuaOverStdio(
-  service: LuaService,
+export async function serveToolsOverStdio(
+  tools: readonly Tool[],
   { stdin, stdout }: Stdio = process,
   signal?: AbortSignal,
 ): Promise<void> {
-  const [{ createLuaServer }, { StdioServerTransport }] = await Promise.all([
-    import("./lua-server.js"),
+  const [{ createToolServer }, { StdioServerTransport }] = await Promise.all([
+    import("./tool-server.js"),
     import("@modelcontextprotocol/sdk/server/stdio.js"),
   ]);
 
-  const queue = oneAtATime(service);
-  const server = createLuaServer(queue);
+  const queue = oneAtATime(tools);
+  const server = createToolServer(queue.tools);
 
   // The SDK's transport notices neither the end of its input nor a broken pipe.
   const gone = new Promise<unknown>((resolve) => {

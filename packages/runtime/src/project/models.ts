@@ -1,4 +1,4 @@
-import type { Assignment, InjectedModel } from "@watch/engine";
+import type { InjectedModel, ThinkOptions } from "@watch/engine";
 import type { Agent } from "./agent.js";
 import { chooseModels } from "./choose-models.js";
 import type { ProjectContext } from "./follow-project.js";
@@ -14,7 +14,7 @@ export const HOW_TO_ADD_A_MODEL =
   "and put the provider's key in `.env`.";
 
 /** Empty when the agent runs without a model. Throws when a key is missing. */
-export function modelsFor(context: ModelContext, agent: Agent): Assignment["models"] {
+export function modelsFor(context: ModelContext, agent: Agent): ThinkOptions["models"] {
   if (!agent.prompt) {
     return [];
   }
@@ -22,6 +22,6 @@ export function modelsFor(context: ModelContext, agent: Agent): Assignment["mode
   return context.model ? [context.model] : chooseModels(context.project(), agent);
 }
 
-export function nameOfModel(model: Assignment["models"][number]): string {
+export function nameOfModel(model: ThinkOptions["models"][number]): string {
   return "modelId" in model ? model.modelId : model.model;
 }

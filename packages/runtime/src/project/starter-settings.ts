@@ -18,7 +18,7 @@ const HEADER = `# Watch's settings. Every key is optional. "watchd doctor" check
 
 const MODEL_HINT = `# With no model, probes run alone and nothing is spent.
 # provider: anthropic
-# model: claude-haiku-4-5`;
+# model: ${PROVIDERS.anthropic.suggestedModel}`;
 
 const CHANNEL_HINT = `# With no channel, reports reach only the terminal and .watchd/storage/reports.
 # reporting:

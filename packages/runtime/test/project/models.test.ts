@@ -24,7 +24,7 @@ describe("choosing models", () => {
     [
       "provider: anthropic",
       "model: haiku",
-      { provider: "anthropic", model: "claude-haiku-4-5", apiKey: "anthropic-key" },
+      { provider: "anthropic", model: "claude-haiku-5-5", apiKey: "anthropic-key" },
     ],
     [
       LOCAL,

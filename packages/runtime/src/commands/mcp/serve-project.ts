@@ -1,5 +1,5 @@
 import type { Capability } from "@watch/capabilities";
-import { serveLuaOverStdio } from "@watch/engine";
+import { serveToolsOverStdio } from "@watch/engine";
 import type { McpOptions } from "../../contracts/watch.js";
 import { drainOutbox } from "../../messages/drain.js";
 import { adHocAgent } from "../../project/find-agent.js";
@@ -8,6 +8,7 @@ import { describeApi } from "../../run/prompt/api.js";
 import type { Runtime } from "../../run/runtime.js";
 import type { ToolContext } from "../../run/toolbox/context.js";
 import { createHelpers } from "../../run/toolbox/helpers.js";
+import { createLuaTool } from "../../run/toolbox/lua-tool.js";
 import { describeOutcome, runScript, type ScriptOutcome } from "../../run/toolbox/script.js";
 import type { Toolbox } from "../../run/toolbox/toolbox.js";
 import { paragraphs } from "../../util/text.js";
@@ -69,17 +70,16 @@ export async function serveProject(runtime: Runtime, { notes, signal }: McpOptio
     describeApi(notes ? capabilities : capabilities.filter(onlyLooks)),
   );
 
-  await serveLuaOverStdio(
-    {
-      description: runtime.project().mask.apply(paragraphs(INTRODUCTION, api)),
-      isReadOnly: !notes,
+  const tool = createLuaTool(async (code, cancelled) => {
+    const outcome = await run(runtime, code, cancelled);
 
-      async runLua(code, cancelled) {
-        const outcome = await run(runtime, code, cancelled);
+    return { text: describeOutcome(outcome), isError: !outcome.ok };
+  });
 
-        return { text: describeOutcome(outcome), isError: !outcome.ok };
-      },
-    },
+  const description = runtime.project().mask.apply(paragraphs(INTRODUCTION, api));
+
+  await serveToolsOverStdio(
+    [{ ...tool, description, isReadOnly: !notes }],
     process,
     AbortSignal.any([runtime.closed, signal ?? runtime.closed]),
   );

@@ -1,4 +1,4 @@
-import { type Assignment, type BuiltInCall, think } from "@watch/engine";
+import { type BuiltInCall, type ThinkOptions, think } from "@watch/engine";
 import type { MessageContext } from "../../messages/context.js";
 import { childEnv } from "../../project/child-env.js";
 import { advanceFindings } from "../../records/findings/lifecycle.js";
@@ -10,12 +10,13 @@ import { observationOf } from "../conclusions.js";
 import { buildSystemPrompt } from "../prompt/system-prompt.js";
 import { APPROVAL_TEXT, buildTaskPrompt } from "../prompt/task-prompt.js";
 import type { PreviousState, RunResults } from "../results.js";
+import { createLuaTool } from "../toolbox/lua-tool.js";
 import { describeOutcome, runScript } from "../toolbox/script.js";
 import type { Toolbox } from "../toolbox/toolbox.js";
 import { createMeter } from "./meter.js";
 
 export interface ModelInputs {
-  models: Assignment["models"];
+  models: ThinkOptions["models"];
   toolbox: Toolbox;
   previous: PreviousState;
   reservedUsd: number;
@@ -68,8 +69,13 @@ export async function askModel(
     system: mask.apply(buildSystemPrompt(context, run, toolbox.capabilities, previous.memory)),
     prompt: mask.apply(await promptFor(run, previous)),
     resume: resume?.conversation,
-    runLua: async (code) =>
-      describeOutcome(await runScript(run, toolbox, { author: "model", code })),
+    tools: [
+      createLuaTool(async (code) => ({
+        text: describeOutcome(await runScript(run, toolbox, { author: "model", code })),
+      })),
+    ],
+    needsAnswer: () =>
+      !run.results.clearedBy.has("model") && run.results.reportsBy("model").length === 0,
     maxTurns: agent.maxTurns,
     temperature: settings.temperature,
     claude: {

@@ -408,6 +408,9 @@ importers:
       '@watch/capabilities':
         specifier: workspace:^
         version: link:../capabilities
+      '@watch/checks':
+        specifier: workspace:^
+        version: link:../checks
       '@watch/engine':
         specifier: workspace:^
         version: link:../engine

@@ -118,7 +118,7 @@ describeWithServer("postgres", "hosts", () => {
       await fleet.pass(60);
       await until(async () => expect(await fleet.keys()).toEqual(["first disk"]));
       await until(async () => expect(await fleet.lastHostOf("disk")).toBe("first"));
-      await until(() => expect(fleet.told("Resolved: The host first is silent")).toHaveLength(1));
+      await until(() => expect(fleet.told("Resolved. It began")).toHaveLength(1));
 
       expect(fleet.told("last heard")).toHaveLength(1);
       expect(fleet.told("While first is silent, disk runs on second")).toHaveLength(1);

@@ -1,7 +1,9 @@
 import { pause, resume } from "./agenda/pauses.js";
 import { stopScheduler } from "./agenda/scheduler-lease.js";
 import { approve } from "./commands/approve.js";
+import { ackIncident, snoozeIncident } from "./commands/incidents.js";
 import { serveProject } from "./commands/mcp/serve-project.js";
+import { quiet, quietDuring } from "./commands/quiet.js";
 import { rateByOwner } from "./commands/rate.js";
 import { ask, checkAgent, runAgent, runOwnersScript } from "./commands/run-now.js";
 import { snooze } from "./commands/snooze.js";
@@ -15,6 +17,7 @@ import { drainOutbox } from "./messages/drain.js";
 import { readCosts } from "./queries/costs.js";
 import { listFindings } from "./queries/findings.js";
 import { listRuns, showRun, timelineOf } from "./queries/history.js";
+import { listIncidents, showIncident } from "./queries/incidents.js";
 import { readPortfolio } from "./queries/portfolio.js";
 import { readStatus } from "./queries/status.js";
 import { listMemory, restoreMemory } from "./records/memory/memory.js";
@@ -81,14 +84,22 @@ export async function createWatch(options: WatchOptions = {}): Promise<Watch> {
     rate: (runId, outcome, note) =>
       view(async () => showRun(store, await rateByOwner(runtime, runId, outcome, note))),
     snooze: (request) => lifetime.during(async () => snooze(runtime, request)),
+    ack: (id, responder) => lifetime.during(() => ackIncident(runtime, id, responder)),
+    snoozeIncident: (id, duration, responder) =>
+      lifetime.during(async () => snoozeIncident(runtime, id, duration, responder)),
+    quiet: (duration, responder) =>
+      lifetime.during(async () => quiet(runtime, duration, responder)),
+    quietDuring: (work) => lifetime.during(() => quietDuring(runtime, work)),
     pause: (agent) => lifetime.during(() => pause(runtime, agent)),
     resume: (agent) => lifetime.during(() => resume(runtime, agent)),
     retireHost: (host) => lifetime.during(() => retireHost(runtime, host)),
 
     status: ({ recentRuns } = {}) => view(() => readStatus(runtime, recentRuns)),
-    runs: (query) => view(() => listRuns(store, query)),
+    runs: (query) => view(() => listRuns(runtime, query)),
     show: (runId) => view(() => showRun(store, runId)),
     timeline: (runId, skip) => lifetime.during(() => timelineOf(store, runId, skip)),
+    incidents: (query) => lifetime.during(() => listIncidents(runtime, query)),
+    incident: (id) => lifetime.during(() => showIncident(runtime, id)),
     findings: (query) => lifetime.during(() => listFindings(store, query)),
     costs: ({ days } = {}) => view(() => readCosts(runtime, days)),
     portfolio: () => view(() => readPortfolio(runtime)),

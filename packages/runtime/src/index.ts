@@ -10,6 +10,7 @@ export { copyHistory } from "./commands/copy-history.js";
 export type { Check } from "./commands/doctor/check.js";
 export { diagnose } from "./commands/doctor/diagnose.js";
 export type { WatchEvent } from "./contracts/events.js";
+export type { Incident, IncidentDetail } from "./contracts/incident.js";
 export type { Costs, Finding, Portfolio, Status } from "./contracts/overview.js";
 export type { Offering, Queue, QueueOptions, RemoteSlot } from "./contracts/queue.js";
 export type { Outcome, Plan, Run, ScriptResult } from "./contracts/run.js";

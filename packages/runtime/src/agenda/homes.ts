@@ -2,7 +2,9 @@ import type { FindingRecord, Tables } from "@watch/store";
 import { z } from "zod";
 import type { MessageContext } from "../messages/context.js";
 import { announce } from "../records/alerts/notices.js";
-import { UNRESOLVED } from "../records/findings/finding.js";
+import { resolved } from "../records/findings/advance.js";
+import { fromRecord, saveChanges, UNRESOLVED } from "../records/findings/finding.js";
+import { reviewIncidents } from "../records/incidents/review.js";
 import type { StoreContext } from "../state/context.js";
 import { defineState, sharedKey } from "../state/state-table.js";
 import { isFleet, type Roster, readRoster } from "./hosts.js";
@@ -65,9 +67,14 @@ export async function closeFindings(
   filter: Partial<Pick<FindingRecord, "agent" | "host" | "key">>,
   now: number,
 ): Promise<void> {
-  for (const finding of await tables.findings.list({ ...filter, states: UNRESOLVED })) {
-    await tables.findings.put({ ...finding, state: "resolved", changedAt: now });
-  }
+  const findings = (await tables.findings.list({ ...filter, states: UNRESOLVED })).map(fromRecord);
+
+  await saveChanges(
+    tables,
+    findings.map((finding) => ({ kind: "retired", finding: resolved(finding, now) })),
+    now,
+  );
+  await reviewIncidents(tables, now);
 }
 
 /** Gives new agents a home, stands in for hosts that have gone, and hands back to those that return. */

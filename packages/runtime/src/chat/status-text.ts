@@ -1,8 +1,11 @@
+import type { Incident } from "../contracts/incident.js";
 import type { Status } from "../contracts/overview.js";
 import type { MessageContext } from "../messages/context.js";
 import type { ModelContext } from "../project/models.js";
-import { listFindings } from "../queries/findings.js";
+import { listIncidents } from "../queries/incidents.js";
 import { readStatus } from "../queries/status.js";
+import { describeDuration } from "../records/paging/incident-text.js";
+import { timeInWords } from "../util/calendar.js";
 import { bulletList, inlineText } from "../util/markdown.js";
 import { formatUsd } from "../util/money.js";
 import { paragraphs, plural } from "../util/text.js";
@@ -26,10 +29,27 @@ function describeSpend({ spent_today_usd, daily_budget_usd, has_unknown_cost }: 
   return `Spent today: ${formatUsd(spent_today_usd)}${budget}${unknown}.`;
 }
 
-/** The state of things as markdown, short enough for a phone. */
-export async function describeStatus(context: MessageContext & ModelContext): Promise<string> {
+function describeBriefly(
+  { id, title, severity, started_at, ended_at, announced }: Incident,
+  { now, timezone }: Status,
+): string {
+  const startedAt = Date.parse(started_at);
+  const start = timeInWords(startedAt, Date.parse(now), timezone);
+  const icon = ended_at ? "✅" : { major: "🔴", minor: "🟡" }[severity];
+  const span = ended_at
+    ? `at ${start}, for ${describeDuration(Date.parse(ended_at) - startedAt)}`
+    : `open since ${start}`;
+
+  return `${icon} ${title} (incident ${id}, ${span}${announced ? "" : ", no page"})`;
+}
+
+/** The state of things as markdown, short enough for a phone. `since` adds the incidents resolved since then. */
+export async function describeStatus(
+  context: MessageContext & ModelContext,
+  since?: number,
+): Promise<string> {
   const status = await readStatus(context, 0);
-  const open = (await listFindings(context.store)).filter(({ state }) => state === "open");
+  const incidents = await listIncidents(context, { all: since !== undefined, since });
   const paused = status.agents.filter((agent) => agent.paused).length;
 
   const waiting = [
@@ -39,15 +59,16 @@ export async function describeStatus(context: MessageContext & ModelContext): Pr
   ].filter((line) => line !== false);
 
   return paragraphs(
+    `**${inlineText(status.health.text)}**`,
+    section(
+      since === undefined ? "Incidents" : "Incidents since the last digest",
+      incidents.map((incident) => describeBriefly(incident, status)),
+    ),
     `Watching with ${plural(status.agents.length, "agent")}. ${describeSpend(status)}`,
     section("Alerts", [
       ...status.alerts.map(({ text }) => text),
       ...status.problems.map(({ message }) => message),
     ]),
-    section(
-      "Open findings",
-      open.map(({ agent, severity, title }) => `${agent} (${severity}): ${title}`),
-    ) ?? "No finding is open.",
     section("Waiting for you", waiting),
   );
 }

@@ -9,12 +9,20 @@ export interface Finding {
   state: "open" | "snoozed" | "resolved";
   detail: string;
   source: "probe" | "model";
+  /** The check that raised it, and alone can resolve it. Null for a model's. */
+  check: string | null;
+  /** How often it has happened since it opened. Null for a state, which is not counted. */
+  count: number | null;
   opened_at: string;
+  /** By the log's own times, where it has them. */
+  first_seen_at: string;
   last_seen_at: string;
+  resolved_at: string | null;
   /** Null while snoozed means for good. */
   snoozed_until: string | null;
   /** The run that last saw it. */
   run_id: string | null;
+  incident_id: string | null;
 }
 
 export interface RunBrief {
@@ -63,7 +71,23 @@ export interface HostStatus {
   last_seen_at: string;
 }
 
+/** The host's own account of how things stand. Nothing that a model says can improve it. */
+export interface Health {
+  state:
+    | "needs_attention"
+    | "unable_to_check"
+    | "not_watching"
+    | "recovering"
+    | "minor_issues"
+    | "all_clear";
+  /** One plain line, which starts with the state in words. */
+  text: string;
+}
+
 export interface Status {
+  health: Health;
+  /** When the present maintenance window ends. */
+  quiet_until: string | null;
   now: string;
   host: string;
   timezone: string;
@@ -76,6 +100,7 @@ export interface Status {
   has_unknown_cost: boolean;
   channels: string[];
   agents: AgentStatus[];
+  open_incidents: number;
   open_findings: number;
   pending_plans: number;
   unrated_runs: number;

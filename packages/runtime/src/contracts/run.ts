@@ -155,6 +155,10 @@ export interface RunQuery {
   agent?: string;
   status?: RunStatus;
   awaitsRating?: boolean;
+  /** Only runs that began at or after this: an ISO time, epoch milliseconds, or `12h` for so long ago. */
+  since?: string | number | Date;
+  /** Leaves out runs of these statuses, such as `quiet`. */
+  except?: readonly RunStatus[];
   /** A run's id: only older runs. */
   before?: string;
   /** Default: 20. */

@@ -5,6 +5,7 @@ import type { Reporter } from "@watch/reporters";
 import type { Store } from "@watch/store";
 import type { Clock } from "../util/clock.js";
 import type { Listener, WatchEvent } from "./events.js";
+import type { Incident, IncidentDetail, IncidentQuery } from "./incident.js";
 import type { Costs, Finding, ImportResult, MemoryVersion, Portfolio, Status } from "./overview.js";
 import type { StartOptions } from "./queue.js";
 import type { Outcome, Run, RunQuery, ScriptResult, Verification } from "./run.js";
@@ -78,6 +79,18 @@ export interface Watch {
   reject(runId: string, options?: DecisionOptions): Promise<Run>;
   rate(runId: string, outcome: Outcome, note?: string): Promise<Run>;
   snooze(request: SnoozeRequest): Promise<Finding[]>;
+  /** Stops the repeats of an incident. */
+  ack(incidentId: string, options?: { by?: string }): Promise<Incident>;
+  /** For a duration such as `4h`, `forever` or `off`. It still tells if it becomes major, and its recovery. */
+  snoozeIncident(
+    incidentId: string,
+    duration: string,
+    options?: { by?: string },
+  ): Promise<Incident>;
+  /** Opens a maintenance window for a duration of up to 7 days, or ends it with `off`. */
+  quiet(duration: string, options?: { by?: string }): Promise<Pick<Status, "quiet_until">>;
+  /** Keeps a maintenance window open while `work` runs, for up to 2 hours. */
+  quietDuring<Result>(work: () => Promise<Result>): Promise<Result>;
   /** Holds back scheduled runs: of one agent, or of all. */
   pause(agent?: string): Promise<void>;
   resume(agent?: string): Promise<void>;
@@ -91,6 +104,10 @@ export interface Watch {
   show(runId: string): Promise<Run>;
   /** A run's events so far, leaving out the first `skip`. */
   timeline(runId: string, skip?: number): Promise<WatchEvent[]>;
+  /** Newest first. Without `all`, the open ones. */
+  incidents(query?: IncidentQuery): Promise<Incident[]>;
+  /** One incident, with its timeline, its evidence and its suspects' patches. */
+  incident(incidentId: string): Promise<IncidentDetail>;
   /** Open and snoozed ones, worst first. `all` adds the resolved. */
   findings(query?: { agent?: string; all?: boolean }): Promise<Finding[]>;
   /** Over the last `days`, or over all time. */

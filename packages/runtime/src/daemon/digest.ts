@@ -8,14 +8,14 @@ import { readCosts } from "../queries/costs.js";
 import type { StoreContext } from "../state/context.js";
 import { defineState, sharedKey } from "../state/state-table.js";
 import { addDays, dayOf, instantOf } from "../util/calendar.js";
-import { HOUR_MS, MINUTE_MS } from "../util/clock.js";
+import { DAY_MS, HOUR_MS, MINUTE_MS } from "../util/clock.js";
 import { bulletList, inlineText } from "../util/markdown.js";
 import { formatUsd } from "../util/money.js";
 import { paragraphs, plural } from "../util/text.js";
 
 const MAX_LISTED_AGENTS = 30;
 
-const lastDigest = defineState("digest", z.object({ day: z.string() }));
+const lastDigest = defineState("digest", z.object({ day: z.string(), at: z.number().optional() }));
 const STATE_KEY = sharedKey("daily");
 
 async function describeDay(context: StoreContext, day: string, heading: string): Promise<string> {
@@ -35,7 +35,7 @@ async function describeDay(context: StoreContext, day: string, heading: string):
   return paragraphs(`**${heading}**`, lines.length > 0 ? bulletList(lines) : "Nothing ran.");
 }
 
-/** Once a day, from the store alone: what ran, what it cost, what is open and what waits. */
+/** Once a day, from the store alone: the incidents, what waits, what ran and what it cost. */
 export async function sendDigestIfDue(context: MessageContext & ModelContext): Promise<void> {
   const { timezone, reporting } = context.project().settings;
 
@@ -55,14 +55,17 @@ export async function sendDigestIfDue(context: MessageContext & ModelContext): P
   }
 
   const markdown = paragraphs(
-    await describeStatus(context),
+    await describeStatus(
+      context,
+      (await lastDigest.get(context.store, STATE_KEY))?.at ?? now - DAY_MS,
+    ),
     await describeDay(context, addDays(day, -1), "Yesterday"),
     await describeDay(context, day, "Today so far"),
   );
 
   await context.store.transaction(async (tables) => {
     if (!(await isSent(tables))) {
-      await lastDigest.put(tables, STATE_KEY, { day });
+      await lastDigest.put(tables, STATE_KEY, { day, at: now });
       await enqueue(context, tables, {
         title: `${titleOf(context, "Watch")}: digest for ${day}`,
         markdown,

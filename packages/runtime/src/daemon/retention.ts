@@ -1,6 +1,8 @@
 import { z } from "zod";
 import { deleteButtonsBefore } from "../messages/buttons.js";
+import { deleteConditionsEndedBefore } from "../records/alerts/conditions.js";
 import { resolveOrphanedFindings } from "../records/findings/orphans.js";
+import { reviewIncidents } from "../records/incidents/review.js";
 import { deleteReportFilesBefore } from "../run/settle/report-file.js";
 import type { StoreContext } from "../state/context.js";
 import { defineState } from "../state/state-table.js";
@@ -31,6 +33,11 @@ export async function pruneIfDue(context: StoreContext): Promise<void> {
       now - Math.max(project.settings.retentionMs, project.settings.planTtlMs),
     );
     await resolveOrphanedFindings(context, tables);
+    await reviewIncidents(tables, now);
+    await tables.incidents.deleteEndedBefore(cutoff);
+    await tables.findingHistory.deleteBefore(cutoff);
+    await tables.timeline.deleteBefore(cutoff);
+    await deleteConditionsEndedBefore(tables, cutoff);
     await lastPruning.put(tables, stateKey, { at: now });
   });
 

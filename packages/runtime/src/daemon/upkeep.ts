@@ -1,5 +1,6 @@
 import { notePresence, type Role } from "../agenda/hosts.js";
 import { tryChore } from "../messages/try-chore.js";
+import { tellOverdue } from "../records/paging/tell.js";
 import { expirePlans } from "../records/plans/decide.js";
 import { ratePullRequests } from "../records/ratings/pull-requests.js";
 import { recoverRuns } from "../run/recover.js";
@@ -25,6 +26,7 @@ export async function tidy(runtime: Runtime, role: Role): Promise<void> {
 
 /** These may wait on the outside world, so no tick waits for them. */
 export const SLOW_CHORES: readonly Chore[] = [
+  (runtime) => tellOverdue(runtime),
   runQueuedPlans,
   ratePullRequests,
   sendDigestIfDue,

@@ -1,25 +1,28 @@
-import type { FindingRecord, Tables } from "@watch/store";
+import type { Tables } from "@watch/store";
 import type { Finding } from "../contracts/overview.js";
-import { fromRecord, UNRESOLVED, worstFirst } from "../records/findings/finding.js";
+import {
+  fromRecord,
+  type TrackedFinding,
+  UNRESOLVED,
+  worstFirst,
+} from "../records/findings/finding.js";
 import { isoTime } from "../util/text.js";
 
-export function toFinding(record: FindingRecord): Finding {
-  const finding = fromRecord(record);
-  const { snoozedUntil } = finding;
+export function toFinding(finding: TrackedFinding): Finding {
+  const { agent, host, key, title, severity, state, detail, source, snoozedUntil, incidentId } =
+    finding;
 
   return {
-    agent: record.agent,
-    host: record.host,
-    key: finding.key,
-    title: finding.title,
-    severity: finding.severity,
-    state: finding.state,
-    detail: finding.detail,
-    source: finding.source,
+    ...{ agent, host, key, title, severity, state, detail, source },
+    check: finding.check ?? null,
+    count: finding.count ?? null,
     opened_at: isoTime(finding.openedAt),
+    first_seen_at: isoTime(finding.firstSeenAt),
     last_seen_at: isoTime(finding.lastSeenAt),
+    resolved_at: state === "resolved" ? isoTime(finding.changedAt) : null,
     snoozed_until: typeof snoozedUntil === "number" ? isoTime(snoozedUntil) : null,
     run_id: finding.runId,
+    incident_id: incidentId === undefined ? null : String(incidentId),
   };
 }
 
@@ -29,5 +32,5 @@ export async function listFindings(
 ): Promise<Finding[]> {
   const records = await tables.findings.list({ agent, states: all ? undefined : UNRESOLVED });
 
-  return records.map(toFinding).sort(worstFirst);
+  return records.map(fromRecord).map(toFinding).sort(worstFirst);
 }

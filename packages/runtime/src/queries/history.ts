@@ -3,8 +3,10 @@ import { z } from "zod";
 import type { WatchEvent } from "../contracts/events.js";
 import type { Run, RunQuery } from "../contracts/run.js";
 import { WatchError } from "../contracts/watch-error.js";
+import type { StoreContext } from "../state/context.js";
 import { findRun } from "../state/find-run.js";
 import { parseStored } from "../state/state-table.js";
+import { parseSince } from "./since.js";
 import { toRuns } from "./to-run.js";
 
 const DEFAULT_LIMIT = 20;
@@ -21,7 +23,10 @@ export async function showRun(tables: Tables, idPrefix: string): Promise<Run> {
   return run as Run;
 }
 
-export async function listRuns(tables: Tables, query: RunQuery = {}): Promise<Run[]> {
+export async function listRuns(
+  { store: tables, clock, project }: StoreContext,
+  query: RunQuery = {},
+): Promise<Run[]> {
   const { agent, status, awaitsRating, limit = DEFAULT_LIMIT } = query;
 
   if (!Number.isInteger(limit) || limit < 1 || limit > MAX_LIMIT) {
@@ -29,8 +34,23 @@ export async function listRuns(tables: Tables, query: RunQuery = {}): Promise<Ru
   }
 
   const before = query.before === undefined ? undefined : (await findRun(tables, query.before)).id;
+  const since =
+    query.since === undefined
+      ? undefined
+      : parseSince(query.since, clock.now(), project().settings.timezone);
 
-  return toRuns(tables, await tables.runs.list({ agent, status, awaitsRating, before, limit }));
+  return toRuns(
+    tables,
+    await tables.runs.list({
+      agent,
+      status,
+      awaitsRating,
+      before,
+      since,
+      exceptStatuses: query.except,
+      limit,
+    }),
+  );
 }
 
 export async function timelineOf(

@@ -13,10 +13,12 @@ import { type ModelContext, modelsFor, nameOfModel } from "../project/models.js"
 import { standingConditions } from "../records/alerts/conditions.js";
 import { parseCondition } from "../records/alerts/kinds.js";
 import { listPlans } from "../records/plans/plan.js";
+import { quietUntil } from "../records/quiet.js";
 import { outcomeOf } from "../state/run-record.js";
 import { groupBy } from "../util/lists.js";
 import { costOf, toUsd } from "../util/money.js";
 import { isoTime } from "../util/text.js";
+import { readHealth } from "./health.js";
 import { toUndelivered, UNDELIVERED_STATES } from "./to-run.js";
 
 const MAX_LISTED_UNDELIVERED = 100;
@@ -92,7 +94,10 @@ export async function readStatus(
   });
   const conditions = await standingConditions(store);
 
-  return {
+  const quietEnd = await quietUntil(store, ledger.now);
+
+  const status = {
+    quiet_until: quietEnd === undefined ? null : isoTime(quietEnd),
     now: isoTime(ledger.now),
     host: context.host,
     timezone: settings.timezone,
@@ -103,6 +108,7 @@ export async function readStatus(
     has_unknown_cost: ledger.spent.some(({ hasUnknownCost }) => hasUnknownCost),
     channels: context.reporters().map(({ name }) => name),
     agents: await readAgents(context, ledger, recentRuns),
+    open_incidents: (await store.incidents.list()).length,
     open_findings: (await store.findings.list({ states: ["open"] })).length,
     pending_plans: (await listPlans(store, { state: "pending" })).length,
     unrated_runs: unrated.length,
@@ -113,4 +119,6 @@ export async function readStatus(
       .filter((condition) => parseCondition(condition).kind !== "file")
       .map(({ text, since }) => ({ text, since: isoTime(since) })),
   };
+
+  return { health: await readHealth(context, status), ...status };
 }

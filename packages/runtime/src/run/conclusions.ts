@@ -1,4 +1,3 @@
-import type { Observation } from "../records/findings/lifecycle.js";
 import { paragraphs } from "../util/text.js";
 import type { ActiveRun } from "./active-run.js";
 import type { RunResults } from "./results.js";
@@ -47,18 +46,11 @@ export function endedWithoutAnswer(run: ActiveRun): boolean {
   return run.results.thought?.ending === "finished" && !hasResult;
 }
 
-export function observationOf(run: ActiveRun): Observation {
-  const { results, agent } = run;
+/** Only a scheduled run holds its reports back until it settles. */
+export function unsentWords(run: ActiveRun): string {
+  if (run.kind.isUnattended) {
+    return explanationOf(run);
+  }
 
-  return {
-    runId: run.id,
-    now: run.now(),
-    sightings: results.sightings,
-    resolutions: results.resolutions,
-    probeFinished: probeFinished(results),
-    // What the model reads later does not make up for what the probe could not judge.
-    blind: results.isBlind || (results.probe?.failedSources.length ?? 0) > 0,
-    remindMs: agent.remindMs,
-    resolveAfterMs: agent.resolveAfterMs,
-  };
+  return hasReported(run) ? "" : modelsWords(run);
 }

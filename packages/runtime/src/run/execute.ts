@@ -12,6 +12,7 @@ import type { Runtime } from "./runtime.js";
 import { writeReportFile } from "./settle/report-file.js";
 import { settle } from "./settle/settle.js";
 import { investigate } from "./stages/investigate.js";
+import { tellingMeanwhile } from "./tell-meanwhile.js";
 
 /** What a run does between its claim and its settling. It may throw: its results so far are kept. */
 export type Stages = (run: ActiveRun) => Promise<void>;
@@ -56,9 +57,11 @@ export async function executeRun(
   stages: Stages = (run) => investigate(runtime, run),
 ): Promise<string> {
   const record = await withClaim(runtime, request, async (run) => {
-    await runStages(run, stages);
+    const settled = await tellingMeanwhile(runtime, run, async () => {
+      await runStages(run, stages);
 
-    const settled = await settle(runtime, run);
+      return settle(runtime, run);
+    });
 
     await writeCopies(runtime, run, settled);
 

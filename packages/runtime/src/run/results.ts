@@ -1,4 +1,5 @@
 import type { Look } from "@watch/capabilities";
+import type { TimelineEvent } from "@watch/checks";
 import type { Thought } from "@watch/engine";
 import type { Allocation, RunDetails, Verification } from "../contracts/run.js";
 import {
@@ -7,6 +8,7 @@ import {
   type Sighting,
   type TrackedFinding,
 } from "../records/findings/finding.js";
+import type { Recorded } from "../records/incidents/record.js";
 import type { PlannedCall } from "../records/plans/plan.js";
 import type { Checkpoint, RunStats } from "../state/agent-state.js";
 
@@ -46,6 +48,8 @@ export class RunResults {
   previous?: PreviousState;
   before?: Verification;
   probe?: ProbeResult;
+  /** What was stored before the run settled, because it was news. */
+  recorded?: Recorded;
   /** Why the model was not asked, when it was not for want of money. */
   skipped?: "no_prompt" | "no_model" | "nothing_new" | "backing_off";
   allocation?: Allocation;
@@ -58,6 +62,8 @@ export class RunResults {
 
   // What its scripts have seen and said.
   readonly sightings = new Map<string, Sighting>();
+  /** Deploys, restarts and migrations. */
+  readonly events: TimelineEvent[] = [];
   /** The keys that a script closed, with its reasons. */
   readonly resolutions = new Map<string, string>();
   /** Who called `all_clear`. */
@@ -93,7 +99,7 @@ export class RunResults {
     if (earlier?.source !== "probe") {
       this.sightings.set(sighting.key, sighting);
     } else if (isWorseNow) {
-      this.sightings.set(sighting.key, { ...sighting, source: "probe" });
+      this.sightings.set(sighting.key, { ...earlier, ...sighting, source: "probe" });
     }
   }
 
@@ -107,6 +113,11 @@ export class RunResults {
     return this.reports
       .filter((report) => report.source === source)
       .map(({ markdown }) => markdown);
+  }
+
+  /** The agent's findings, as they were last stored. */
+  get findings(): readonly TrackedFinding[] {
+    return (this.recorded ?? this.previous)?.findings ?? [];
   }
 
   get hasActed(): boolean {

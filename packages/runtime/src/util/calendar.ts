@@ -50,3 +50,11 @@ export function timestampOf(at: number, timeZone: string): string {
 
   return `${iso.slice(0, 10)}_${iso.slice(11, 19).replaceAll(":", "")}`;
 }
+
+/** For a reader in that zone: `19:29` on the day of `now`, and otherwise `26 Dec 19:29`. */
+export function timeInWords(at: number, now: number, timeZone: string): string {
+  const [, day, month, , time = ""] = new Date(wallTimeAt(at, timeZone)).toUTCString().split(" ");
+  const date = dayOf(at, timeZone) === dayOf(now, timeZone) ? "" : `${Number(day)} ${month} `;
+
+  return `${date}${time.slice(0, 5)}`;
+}

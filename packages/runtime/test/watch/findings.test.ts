@@ -50,9 +50,9 @@ describe("a probe's finding", () => {
     await world.tick(2, 2 * HOUR);
 
     expect(world.messages()).toEqual([
-      expect.stringMatching(/Opened: Alpha.*Opened: Beta/s),
+      expect.stringMatching(/Opened: Alpha.*Beta/s),
       expect.stringMatching(/Worsened: Alpha/),
-      expect.stringMatching(/Still open: Alpha.*Still open: Beta/s),
+      expect.stringMatching(/Still open after 2h10m: Alpha.*Beta/s),
     ]);
   });
 
@@ -183,7 +183,7 @@ describe("the model", () => {
     await world.tick(1);
     world.write({ "state.txt": "" });
     await world.tick(2);
-    expect(world.messages()).toEqual([expect.stringMatching(/unavailable.*Queue is stuck/s)]);
+    expect(world.messages()).toEqual([expect.stringMatching(/Queue is stuck.*unavailable/s)]);
 
     isDown = false;
     await world.tick(2);

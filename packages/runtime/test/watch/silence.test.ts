@@ -176,7 +176,7 @@ describe("a probe whose finding is refused", () => {
     const world = await createWorld({ files: monitor({ probe: `watch.list_dir() ${lua}` }) });
 
     expect(await world.tick()).toMatchObject([{ verdict: "unable_to_check" }]);
-    expect(world.messages()[0]).toContain(reason);
+    expect(world.messages().at(-1)).toContain(reason);
   });
 });
 
@@ -220,7 +220,7 @@ describe("a memory file that cannot be used", () => {
     await world.tick();
 
     expect(world.messages()).toEqual([
-      expect.stringMatching(/memory file.*Queue is stuck/s),
+      expect.stringMatching(/Queue is stuck.*memory file/s),
       expect.stringContaining("works again"),
     ]);
   });

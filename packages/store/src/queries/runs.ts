@@ -44,7 +44,7 @@ function toRecord({ position: _, ...row }: Selectable<Schema["runs"]>): RunRecor
 }
 
 async function listRuns(db: Db, filter: RunFilter): Promise<RunRecord[]> {
-  const { status, funded, awaitsRating, before, limit } = filter;
+  const { status, funded, awaitsRating, before, since, exceptStatuses, limit } = filter;
   const leadsWithRating = awaitsRating === true || (status === undefined && funded === undefined);
 
   let query = db
@@ -61,6 +61,14 @@ async function listRuns(db: Db, filter: RunFilter): Promise<RunRecord[]> {
     const column = sql.ref(name);
 
     query = query.where(isTelling ? column : sql`coalesce(${column}, null)`, "=", value);
+  }
+
+  if (since !== undefined) {
+    query = query.where("startedAt", ">=", since);
+  }
+
+  if (exceptStatuses?.length) {
+    query = query.where("status", "not in", exceptStatuses);
   }
 
   if (before !== undefined) {

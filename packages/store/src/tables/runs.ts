@@ -39,6 +39,9 @@ export interface RunFilter {
   status?: string;
   awaitsRating?: boolean;
   funded?: boolean;
+  exceptStatuses?: readonly string[];
+  /** Only runs that started at or after this time. */
+  since?: number;
   /** A run's id: only runs that come after it in the listing, for paging. */
   before?: string;
   limit?: number;

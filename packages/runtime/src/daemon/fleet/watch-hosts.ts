@@ -1,8 +1,12 @@
 import type { Tables } from "@watch/store";
 import type { MessageContext } from "../../messages/context.js";
-import { announce } from "../../records/alerts/notices.js";
-import { loadFindings, saveFinding, type TrackedFinding } from "../../records/findings/finding.js";
-import { advanceFindings } from "../../records/findings/lifecycle.js";
+import { advanceFindings } from "../../records/findings/advance.js";
+import { loadFindings, type TrackedFinding } from "../../records/findings/finding.js";
+import type { Observation } from "../../records/findings/observation.js";
+import { withExcuses } from "../../records/incidents/excuses.js";
+import { recordObservation } from "../../records/incidents/record.js";
+import { tellIncidents } from "../../records/paging/tell.js";
+import { quietWindows } from "../../records/quiet.js";
 import type { StoreContext } from "../../state/context.js";
 import type { StateKey } from "../../state/state-table.js";
 import { DAY_MS, MINUTE_MS, SECOND_MS } from "../../util/clock.js";
@@ -11,64 +15,63 @@ import { sightTroubles } from "./sightings.js";
 /** No host can be named `all`, so these never mix with those of an agent named `fleet`. */
 export const FLEET_FINDINGS: StateKey = { host: "all", name: "fleet" };
 
-/** Short, but it grows for a host that keeps coming and going. */
 const RESOLVE_AFTER_MS = 4 * SECOND_MS;
 
 /** Every host looks every few seconds. Seeing the same again is seldom worth a write. */
 function isWorthSaving(before: TrackedFinding | undefined, after: TrackedFinding): boolean {
   return (
     before?.state !== after.state ||
-    before.toldAt !== after.toldAt ||
+    before.isExcused !== after.isExcused ||
     before.cleanSince !== after.cleanSince ||
     after.lastSeenAt - before.lastSeenAt >= MINUTE_MS
   );
 }
 
-async function look(
-  context: StoreContext,
-  tables: Tables,
-): Promise<ReturnType<typeof advanceFindings>> {
+/** Gives nothing if there is nothing to save. */
+async function look(context: StoreContext, tables: Tables): Promise<Observation | undefined> {
+  const now = context.clock.now();
   const known = await loadFindings(tables, FLEET_FINDINGS);
   const before = new Map(known.map((finding) => [finding.key, finding]));
   const openKeys = new Set(known.filter(({ state }) => state !== "resolved").map(({ key }) => key));
-  const sightings = await sightTroubles(context, tables, openKeys);
+  const troubles = await sightTroubles(context, tables, openKeys);
+  const windows = troubles.length > 0 ? await quietWindows(tables) : [];
+  const sightings = withExcuses(troubles, { windows, lookedAt: now, now, restarts: [], known });
 
-  const { findings, changes } = advanceFindings(known, {
+  const observation: Observation = {
+    owner: FLEET_FINDINGS,
     runId: null,
-    now: context.clock.now(),
+    now,
     sightings: new Map(sightings.map((sighting) => [sighting.key, sighting])),
     resolutions: new Map(),
-    probeFinished: true,
-    blind: false,
-    remindMs: DAY_MS,
+    coverage: () => "clean",
+    isFinal: true,
     resolveAfterMs: RESOLVE_AFTER_MS,
-  });
-
-  return {
-    changes,
-    findings: findings.filter((finding) => isWorthSaving(before.get(finding.key), finding)),
   };
+
+  const { findings } = advanceFindings(known, observation);
+
+  return findings.some((finding) => isWorthSaving(before.get(finding.key), finding))
+    ? observation
+    : undefined;
 }
 
 /** Hosts watch each other. Whichever sees a change first records it and tells the owner. */
 export async function watchHosts(context: MessageContext): Promise<void> {
-  if ((await look(context, context.store)).findings.length === 0) {
+  if (!(await look(context, context.store))) {
     return;
   }
 
-  await announce(context, async (notices) => {
-    const { findings, changes } = await look(context, notices.tables);
+  await context.store.transaction(async (tables) => {
+    const observation = await look(context, tables);
 
-    for (const finding of findings) {
-      await saveFinding(notices.tables, FLEET_FINDINGS, finding);
-    }
-
-    for (const { kind, finding } of changes) {
-      if (kind === "resolved") {
-        notices.reassure(`Resolved: ${finding.title}.`);
-      } else {
-        notices.warn(`${finding.title}. ${finding.detail}`);
-      }
+    if (observation) {
+      await recordObservation(tables, observation);
+      await tellIncidents(context, tables, {
+        witnessOf: ({ findings }) =>
+          findings.some(({ host }) => host === FLEET_FINDINGS.host)
+            ? { remindMs: DAY_MS }
+            : undefined,
+      });
     }
   });
 }

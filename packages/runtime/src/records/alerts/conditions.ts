@@ -2,26 +2,41 @@ import type { Tables } from "@watch/store";
 import { z } from "zod";
 import { defineState, type StateKey } from "../../state/state-table.js";
 import { DAY_MS, MINUTE_MS } from "../../util/clock.js";
+import { begin, describeFlapping, end, lifecycleSchema, markTold, newsOf } from "../lifecycle.js";
 
 // A condition is trouble with Watch itself: an outage, a blind check, a spent budget.
-// Its start and its end are each announced once.
+// Call these functions inside a transaction.
 
-/** A condition that returns this soon after its end must stay away as long to end again. */
-const STEADY_MS = 30 * MINUTE_MS;
-
+const FIRST_RETELLING_PAUSE_MS = 30 * MINUTE_MS;
 const MAX_REMEMBERED_CAUSES = 200;
 
-const conditionSchema = z.object({
+const accountSchema = z.object({
   text: z.string(),
   causes: z.array(z.string()),
-  since: z.number(),
-  toldAt: z.number(),
-  flapping: z.boolean(),
   /** How often it was announced again for a new cause. */
-  retellings: z.number().optional(),
-  goneSince: z.number().optional(),
-  endedAt: z.number().optional(),
+  retellings: z.number().default(0),
+  /** What to say of its end, once that is due. */
+  endText: z.string().optional(),
 });
+
+const format1Schema = accountSchema
+  .extend({
+    since: z.number(),
+    toldAt: z.number(),
+    goneSince: z.number().optional(),
+    endedAt: z.number().optional(),
+  })
+  .transform(({ since, toldAt, goneSince, endedAt, ...account }) => ({
+    ...account,
+    isOpen: (goneSince ?? endedAt) === undefined,
+    changedAt: goneSince ?? endedAt ?? since,
+    isToldOpen: endedAt === undefined,
+    toldAt,
+    relapses: 0,
+    steadyMs: 0,
+  }));
+
+const conditionSchema = accountSchema.extend(lifecycleSchema.shape);
 
 type Condition = z.infer<typeof conditionSchema>;
 
@@ -33,92 +48,106 @@ export interface Trouble {
   remindMs?: number;
 }
 
-const conditions = defineState("condition", conditionSchema);
+const conditions = defineState<Condition>("condition", conditionSchema.or(format1Schema));
 
 /** The first new cause is told at once, and each further one after twice as long a pause. */
-function mayRetell({ toldAt, retellings = 0 }: Condition, now: number): boolean {
-  return retellings === 0 || now - toldAt >= Math.min(STEADY_MS * 2 ** (retellings - 1), DAY_MS);
+function mayRetell({ toldAt = 0, retellings }: Condition, now: number): boolean {
+  const pauseMs = Math.min(FIRST_RETELLING_PAUSE_MS * 2 ** (retellings - 1), DAY_MS);
+
+  return retellings === 0 || now - toldAt >= pauseMs;
 }
 
-/** Gives the text if the owner should hear it now. Call it inside a transaction. */
+/** Gives the text if the owner should hear it now. */
 export async function raiseCondition(
   tables: Tables,
-  stateKey: StateKey,
-  { text, causes = [], remindMs = Number.POSITIVE_INFINITY }: Trouble,
+  key: StateKey,
+  { text, causes = [], remindMs }: Trouble,
   now: number,
 ): Promise<string | undefined> {
-  const before = await conditions.get(tables, stateKey);
-
-  if (!before || before.endedAt !== undefined) {
-    const flapping = before?.endedAt !== undefined && now - before.endedAt < STEADY_MS;
-
-    await conditions.put(tables, stateKey, {
-      text,
-      causes: [...causes],
-      flapping,
-      since: now,
-      toldAt: now,
-    });
-
-    return text;
-  }
+  const before = await conditions.get(tables, key);
+  const lifecycle = begin(before, now);
+  const known = before && lifecycle.isToldOpen ? before : undefined;
 
   const newCauses = causes.filter(
-    (cause) => mayRetell(before, now) && !before.causes.includes(cause),
+    (cause) => !known || (mayRetell(known, now) && !known.causes.includes(cause)),
   );
-  const isNews = newCauses.length > 0 || now - before.toldAt >= remindMs;
+  const isNews = newCauses.length > 0 || newsOf(lifecycle, now, remindMs) !== undefined;
 
-  if (isNews || before.goneSince !== undefined) {
-    await conditions.put(tables, stateKey, {
-      ...before,
+  if (isNews || lifecycle !== before || text !== before.text) {
+    await conditions.put(tables, key, {
+      ...(isNews ? markTold(lifecycle, now) : lifecycle),
       text,
-      causes: [...before.causes, ...newCauses].slice(-MAX_REMEMBERED_CAUSES),
-      retellings: (before.retellings ?? 0) + Number(newCauses.length > 0),
-      toldAt: isNews ? now : before.toldAt,
-      goneSince: undefined,
+      causes: [...(known?.causes ?? []), ...newCauses].slice(-MAX_REMEMBERED_CAUSES),
+      retellings: known ? known.retellings + Number(newCauses.length > 0) : 0,
     });
   }
 
-  return isNews ? text : undefined;
+  return isNews ? [text, describeFlapping(lifecycle)].filter(Boolean).join(" ") : undefined;
 }
 
-/** Gives `text` if the condition stood and has now ended. Call it inside a transaction. */
+/** Gives `endText` if the owner should hear now that the condition is over. */
 export async function endCondition(
   tables: Tables,
-  stateKey: StateKey,
-  text: string,
+  key: StateKey,
+  endText: string,
   now: number,
 ): Promise<string | undefined> {
-  const condition = await conditions.get(tables, stateKey);
+  const before = await conditions.get(tables, key);
 
-  if (!condition || condition.endedAt !== undefined) {
+  if (!before?.isToldOpen) {
     return undefined;
   }
 
-  const goneSince = condition.goneSince ?? now;
-  const hasEnded = !condition.flapping || now - goneSince >= STEADY_MS;
+  const lifecycle = end(before, now);
+  const isNews = newsOf(lifecycle, now) !== undefined;
 
-  await conditions.put(tables, stateKey, {
-    ...condition,
-    goneSince,
-    endedAt: hasEnded ? now : undefined,
+  await conditions.put(tables, key, {
+    ...before,
+    ...(isNews ? markTold(lifecycle, now) : lifecycle),
+    endText,
   });
 
-  return hasEnded ? text : undefined;
+  return isNews ? endText : undefined;
 }
 
 /** Forgets a condition without a word, when its host is no more. */
-export function dropCondition(tables: Tables, stateKey: StateKey): Promise<void> {
-  return conditions.delete(tables, stateKey);
+export function dropCondition(tables: Tables, key: StateKey): Promise<void> {
+  return conditions.delete(tables, key);
+}
+
+async function listConditions(tables: Tables, host?: string): Promise<(StateKey & Condition)[]> {
+  return (await conditions.list(tables, host)).map(({ value, ...key }) => ({ ...key, ...value }));
 }
 
 export async function standingConditions(
   tables: Tables,
   host?: string,
-): Promise<(StateKey & Condition)[]> {
-  const all = await conditions.list(tables, host);
+): Promise<(StateKey & { text: string; causes: string[]; since: number })[]> {
+  return (await listConditions(tables, host))
+    .filter(({ isOpen }) => isOpen)
+    .map(({ host, name, text, causes, changedAt }) => ({
+      host,
+      name,
+      text,
+      causes,
+      since: changedAt,
+    }));
+}
 
-  return all
-    .filter(({ value }) => value.endedAt === undefined)
-    .map(({ value, ...stateKey }) => ({ ...stateKey, ...value }));
+/** Those that flapped, and have now stayed away for long enough to say so. */
+export async function overdueEndings(
+  tables: Tables,
+  now: number,
+): Promise<(StateKey & { endText: string })[]> {
+  return (await listConditions(tables))
+    .filter((condition) => newsOf(condition, now) === "resolved")
+    .map(({ host, name, text, endText = `This is over: ${text}` }) => ({ host, name, endText }));
+}
+
+export async function deleteConditionsEndedBefore(tables: Tables, at: number): Promise<void> {
+  for (const { isToldOpen, changedAt, host, name } of await listConditions(tables)) {
+    if (!isToldOpen && changedAt < at) {
+      await conditions.delete(tables, { host, name });
+    }
+  }
 }

@@ -5,6 +5,7 @@ import type { StateKey } from "../../state/state-table.js";
 import { inlineText } from "../../util/markdown.js";
 import { paragraphs } from "../../util/text.js";
 import { endCondition, raiseCondition, type Trouble } from "./conditions.js";
+import { readHeading } from "./health.js";
 
 /** Collects, inside one transaction, what the host has to tell the owner. */
 export class Notices {
@@ -47,12 +48,25 @@ export class Notices {
     this.reassure(await endCondition(this.tables, stateKey, text, this.context.clock.now()));
   }
 
+  /** Hands them over to another message. */
+  take(): string {
+    this.#urgent = false;
+
+    return paragraphs(...this.#lines.splice(0));
+  }
+
   /** Queues them as a message of their own, when there is no run's message to join. */
   async send(): Promise<void> {
     const { markdown, urgent, context } = this;
 
     if (markdown) {
-      await enqueue(context, this.tables, { title: titleOf(context, "Watch"), markdown, urgent });
+      const { line } = await readHeading(this.tables, { telling: markdown });
+
+      await enqueue(context, this.tables, {
+        title: titleOf(context, "Watch"),
+        markdown: paragraphs(line, markdown),
+        urgent,
+      });
     }
   }
 

@@ -1,7 +1,8 @@
 import type { Tables } from "@watch/store";
 import type { StoreContext } from "../../state/context.js";
 import { DAY_MS } from "../../util/clock.js";
-import { fromRecord, saveFinding } from "./finding.js";
+import { resolved } from "./advance.js";
+import { fromRecord, saveChanges } from "./finding.js";
 
 /** These run without a file. */
 const BUILT_IN_AGENTS = ["health", "lua"];
@@ -26,9 +27,7 @@ export async function resolveOrphanedFindings(
     const isFromRun = finding.runId !== null;
 
     if (isFromRun && !present.has(record.agent) && now - finding.lastSeenAt >= DAY_MS) {
-      const resolved = { ...finding, state: "resolved" as const, changedAt: now };
-
-      await saveFinding(tables, { host, name: record.agent }, resolved);
+      await saveChanges(tables, [{ kind: "retired", finding: resolved(finding, now) }], now);
     }
   }
 }

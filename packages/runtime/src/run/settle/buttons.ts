@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import type { Button } from "@watch/reporters";
 import type { Tables } from "@watch/store";
 import { type Action, buttonSubjects } from "../../messages/buttons.js";
+import type { TrackedFinding } from "../../records/findings/finding.js";
 import { sharedKey } from "../../state/state-table.js";
 import type { ActiveRun } from "../active-run.js";
 import type { Settlement } from "./message.js";
@@ -12,12 +13,12 @@ const TOKEN_BYTES = 12;
 export async function createButtons(
   tables: Tables,
   run: ActiveRun,
-  { record, changes, notices, plan }: Settlement,
+  { record, notices, plan }: Pick<Settlement, "record" | "notices" | "plan">,
+  standing: readonly TrackedFinding[] = [],
 ): Promise<Button[][]> {
   const token = randomBytes(TOKEN_BYTES).toString("base64url");
   const button = (label: string, action: Action): Button => ({ label, data: `${action}:${token}` });
 
-  const standing = run.kind.keepsFindings ? changes.filter(({ kind }) => kind !== "resolved") : [];
   const isRatable = !run.kind.isOneOff && !plan && (record.funded || standing.length > 0);
   const rows: Button[][] = [];
 
@@ -48,7 +49,7 @@ export async function createButtons(
       digest: plan?.digest,
       agent: run.agent.name,
       host: run.stateKey.host,
-      findingKeys: standing.map(({ finding }) => finding.key),
+      findingKeys: standing.map(({ key }) => key),
       createdAt: run.now(),
     });
   }

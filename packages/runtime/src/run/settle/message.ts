@@ -2,15 +2,16 @@ import type { Message } from "@watch/reporters";
 import type { RunRecord } from "@watch/store";
 import type { Verdict } from "../../contracts/run.js";
 import { titleOf } from "../../messages/enqueue.js";
+import { readHeading } from "../../records/alerts/health.js";
 import type { Notices } from "../../records/alerts/notices.js";
-import { describeChanges, isAlarming } from "../../records/findings/describe.js";
-import type { FindingChange } from "../../records/findings/finding.js";
+import { describeFindings } from "../../records/findings/describe.js";
+import { type FindingChange, isFresh } from "../../records/findings/finding.js";
 import { describeEffect, exhibitOf, type StoredPlan } from "../../records/plans/plan.js";
 import { outcomeOf } from "../../state/run-record.js";
 import { bulletList, inlineText } from "../../util/markdown.js";
 import { paragraphs } from "../../util/text.js";
 import type { ActiveRun } from "../active-run.js";
-import { explanationOf, hasReported, isUnclear, modelsWords } from "../conclusions.js";
+import { hasReported, isUnclear, unsentWords } from "../conclusions.js";
 
 const MAX_LISTED_ACTIONS = 10;
 
@@ -26,11 +27,21 @@ export interface Settlement {
   changes: readonly FindingChange[];
   notices: Notices;
   plan: StoredPlan | undefined;
+  /** The run's words went to an incident. */
+  hasExplained: boolean;
 }
 
-/** Whether the run itself has something to say, leaving aside the host's notices. */
-export function hasNews(run: ActiveRun, { record, changes, plan }: Settlement): boolean {
-  const { results, agent } = run;
+/** The changes that no incident tells. */
+function ownChanges({ kind }: ActiveRun, { changes }: Settlement): FindingChange[] {
+  return changes.filter(
+    (change) => change.kind === "noted" || (!kind.keepsFindings && isFresh(change)),
+  );
+}
+
+/** Whether the run itself has something to say, leaving aside incidents and the host's notices. */
+export function hasNews(run: ActiveRun, settlement: Settlement): boolean {
+  const { results } = run;
+  const { record, plan, hasExplained } = settlement;
 
   if (plan) {
     return true;
@@ -46,15 +57,13 @@ export function hasNews(run: ActiveRun, { record, changes, plan }: Settlement): 
     results.reports.length > 0 &&
     results.sightings.size === 0 &&
     results.clearedBy.size === 0;
-  const isAlways = agent.report === "always" && !run.kind.isOneOff;
 
   return (
     run.kind.carriesOutPlan ||
-    changes.length > 0 ||
+    ownChanges(run, settlement).length > 0 ||
     results.hasActed ||
-    isAlways ||
     isProbesReport ||
-    (isUnclear(run) && !isRepeatedPlan)
+    (isUnclear(run) && !isRepeatedPlan && !hasExplained)
   );
 }
 
@@ -68,7 +77,12 @@ function describeActions(actions: readonly string[]): string | undefined {
   return lines.length > 0 ? paragraphs("**Called:**", bulletList(lines)) : undefined;
 }
 
-function headlineOf(run: ActiveRun, { record, plan }: Settlement): string {
+/** `trouble` is the state of all that is watched, unless that is clear. */
+function headlineOf(
+  run: ActiveRun,
+  { record, plan }: Settlement,
+  trouble: string | undefined,
+): string {
   if (plan) {
     return "a plan waits for approval";
   }
@@ -81,42 +95,38 @@ function headlineOf(run: ActiveRun, { record, plan }: Settlement): string {
 
   const { verdict } = outcomeOf(record);
 
-  if (verdict) {
+  const hasFailed = record.status === "error" || record.status === "incomplete";
+
+  if (verdict && verdict !== "all_clear") {
     return HEADLINES[verdict];
   }
 
-  return record.status === "error" || record.status === "incomplete" ? record.status : "report";
+  return hasFailed ? record.status : (trouble ?? (verdict ? HEADLINES[verdict] : "report"));
 }
 
-/** Only a scheduled run holds its reports back for this message. */
-function unsentWords(run: ActiveRun): string {
-  if (run.kind.isUnattended) {
-    return explanationOf(run);
-  }
-
-  return hasReported(run) ? "" : modelsWords(run);
-}
-
-function bodyOf(run: ActiveRun, { record, changes }: Settlement): string {
+function bodyOf(run: ActiveRun, { record, plan, hasExplained }: Settlement): string {
   if (run.kind.carriesOutPlan) {
     const error = record.error && inlineText(record.error);
 
     return paragraphs(error, run.results.work?.report ?? unsentWords(run));
   }
 
-  const isRoutine = changes.length === 0 && run.agent.report === "always";
+  const words = hasExplained && !plan ? "" : unsentWords(run);
 
-  return unsentWords(run) || (isRoutine ? record.result : "");
+  return words || (run.agent.report === "always" ? record.result : "");
 }
 
-/** One message for all that a run changed. The host's words come first, where no model can hide them. */
-export function composeMessage(run: ActiveRun, settlement: Settlement): Message {
-  const { record, changes, notices, plan } = settlement;
-  const headline = headlineOf(run, settlement);
+/** One message for all else that a run has to say. The host's words come first, where no model can hide them. */
+export async function composeMessage(run: ActiveRun, settlement: Settlement): Promise<Message> {
+  const { record, notices, plan } = settlement;
+  const changes = ownChanges(run, settlement);
+  const heading = await readHeading(notices.tables, { telling: notices.markdown });
+  const headline = headlineOf(run, settlement, heading.words);
 
   const markdown = paragraphs(
+    heading.line,
     notices.markdown,
-    describeChanges(changes),
+    describeFindings(changes.map(({ finding }) => finding)),
     describeActions(run.results.actions),
     plan && `${describeEffect(plan)} From a terminal: \`watchd approve ${run.id}\``,
     plan?.calls.length === 0 ? undefined : bodyOf(run, settlement),
@@ -126,15 +136,15 @@ export function composeMessage(run: ActiveRun, settlement: Settlement): Message 
     title: `${titleOf(notices.context, run.agent.name)}: ${headline}`,
     markdown: markdown || headline,
     exhibit: plan && exhibitOf(plan),
-    urgent: isAlarming(changes) || notices.urgent,
+    urgent: changes.some(({ finding }) => finding.severity === "major") || notices.urgent,
     data: {
       run_id: record.id,
       agent: record.agent,
       host: record.host,
       status: record.status,
       verdict: record.verdict,
-      changes: changes.map(({ kind, finding: { key, title, severity } }) => ({
-        change: kind,
+      changes: changes.map(({ finding: { key, title, severity } }) => ({
+        change: "opened",
         key,
         title,
         severity,

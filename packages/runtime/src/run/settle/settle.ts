@@ -2,22 +2,20 @@ import type { RunRecord, Tables } from "@watch/store";
 import { dropHold } from "../../budget/holds.js";
 import { limitRatingRequests } from "../../budget/rating-requests.js";
 import type { MessageContext } from "../../messages/context.js";
-import { enqueue } from "../../messages/enqueue.js";
 import { Notices } from "../../records/alerts/notices.js";
 import type { StoredPlan } from "../../records/plans/plan.js";
 import { detailsOf, type StoredDetails } from "../../state/run-record.js";
 import type { ActiveRun } from "../active-run.js";
-import { hasReported } from "../conclusions.js";
 import { reportInterruption } from "../interruption.js";
-import { createButtons } from "./buttons.js";
 import { settleFindings } from "./findings.js";
 import { type Ending, endingOf, verdictOf } from "./judge.js";
-import { composeMessage, hasNews, type Settlement } from "./message.js";
+import type { Settlement } from "./message.js";
 import { noteShortfall, settleProgress } from "./progress.js";
 import { draftPlan, queuePlan } from "./propose.js";
 import { rateByVerifier, trackPullRequests } from "./ratings.js";
 import { reportPathOf } from "./report-file.js";
 import { resultOf } from "./result.js";
+import { isShown, tell } from "./tell.js";
 import { reportTroubles } from "./troubles.js";
 
 type Outcome = Ending & Pick<RunRecord, "verdict" | "result">;
@@ -99,12 +97,12 @@ async function settlePlan(
 }
 
 /** Good news needs no rating, and neither does what the owner was never shown. */
-function needsRating(run: ActiveRun, record: RunRecord, isShown: boolean): boolean {
+function needsRating(run: ActiveRun, record: RunRecord, wasShown: boolean): boolean {
   const hasOutput =
     record.status === "success" || (record.status === "incomplete" && record.result !== "");
 
   return (
-    record.funded && hasOutput && isShown && record.verdict !== "all_clear" && !run.kind.isOneOff
+    record.funded && hasOutput && wasShown && record.verdict !== "all_clear" && !run.kind.isOneOff
   );
 }
 
@@ -115,7 +113,7 @@ async function settleFinished(
 ): Promise<RunRecord> {
   const { results } = run;
   const { tables } = notices;
-  const { findings, changes } = await settleFindings(tables, run);
+  const { findings, changes, hasExplained } = await settleFindings(tables, run);
   const { plan, ...ending } = await settlePlan(tables, run, endingOf(run, changes));
 
   const record = finish(started, run, {
@@ -124,10 +122,8 @@ async function settleFinished(
     result: resultOf(run, findings),
   });
 
-  const settlement: Settlement = { record, changes, notices, plan };
-  const isNews = hasNews(run, settlement);
-
-  const awaitsRating = needsRating(run, record, isNews || !run.kind.isUnattended);
+  const settlement: Settlement = { record, changes, notices, plan, hasExplained };
+  const awaitsRating = needsRating(run, record, isShown(run, settlement));
 
   await save(tables, record, awaitsRating);
   await settleProgress(tables, run, settlement);
@@ -145,14 +141,7 @@ async function settleFinished(
     await dropHold(notices, run.agent);
   }
 
-  if (isNews || (notices.markdown && !hasReported(run))) {
-    const message = composeMessage(run, settlement);
-    const buttons = isNews ? await createButtons(tables, run, settlement) : undefined;
-
-    await enqueue(notices.context, tables, { ...message, buttons }, run.id);
-  } else {
-    await notices.send();
-  }
+  await tell(run, settlement, findings);
 
   return record;
 }

@@ -1,6 +1,7 @@
 import { agentCondition, outageCondition } from "../../records/alerts/kinds.js";
 import type { Notices } from "../../records/alerts/notices.js";
 import type { TrackedFinding } from "../../records/findings/finding.js";
+import { quietUntil } from "../../records/quiet.js";
 import type { ActiveRun } from "../active-run.js";
 import { endedWithoutAnswer, isUnclear, verifierFails } from "../conclusions.js";
 import type { RunResults } from "../results.js";
@@ -113,6 +114,11 @@ export async function reportTroubles(
   }
 
   if (run.kind.isOneOff || results.work) {
+    return;
+  }
+
+  // Maintenance blinds checks and fails verifiers. What outlasts it is raised by the next run.
+  if (await quietUntil(notices.tables, run.now())) {
     return;
   }
 

@@ -5,6 +5,7 @@ import type { PreviousState } from "../results.js";
 import type { Runtime } from "../runtime.js";
 import { type Toolbox, withToolbox } from "../toolbox/toolbox.js";
 import { fund } from "./fund.js";
+import { judgeLook } from "./judge.js";
 import { runProbe } from "./probe.js";
 import { askModel } from "./think.js";
 import { verify } from "./verify.js";
@@ -30,6 +31,7 @@ async function probeAndThink(
   const { agent, signal, results } = run;
 
   await probe(run, toolbox, previous);
+  await judgeLook(runtime, run, toolbox);
 
   results.skipped = agent.prompt ? reasonToSkipModel(run, previous) : "no_prompt";
 

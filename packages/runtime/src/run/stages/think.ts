@@ -1,12 +1,10 @@
 import { type BuiltInCall, type ThinkOptions, think } from "@watch/engine";
 import type { MessageContext } from "../../messages/context.js";
 import { childEnv } from "../../project/child-env.js";
-import { advanceFindings } from "../../records/findings/lifecycle.js";
 import { deliveryNotes } from "../../state/agent-state.js";
 import { sharedKey } from "../../state/state-table.js";
 import { toNanoUsd } from "../../util/money.js";
 import type { ActiveRun } from "../active-run.js";
-import { observationOf } from "../conclusions.js";
 import { buildSystemPrompt } from "../prompt/system-prompt.js";
 import { APPROVAL_TEXT, buildTaskPrompt } from "../prompt/task-prompt.js";
 import type { PreviousState, RunResults } from "../results.js";
@@ -22,7 +20,7 @@ export interface ModelInputs {
   reservedUsd: number;
 }
 
-async function promptFor(run: ActiveRun, previous: PreviousState): Promise<string> {
+async function promptFor(run: ActiveRun): Promise<string> {
   if (run.resume) {
     return run.resume.hasLiveTools ? APPROVAL_TEXT.live : APPROVAL_TEXT.recorded;
   }
@@ -37,7 +35,7 @@ async function promptFor(run: ActiveRun, previous: PreviousState): Promise<strin
   });
 
   return buildTaskPrompt(run, {
-    findings: advanceFindings(previous.findings, observationOf(run)).findings,
+    findings: run.results.findings,
     probeReport: run.results.probe?.report,
     verification: run.results.before,
     deliveryNotes: notes,
@@ -67,7 +65,7 @@ export async function askModel(
     prices: settings.prices,
     variables: project.variables,
     system: mask.apply(buildSystemPrompt(context, run, toolbox.capabilities, previous.memory)),
-    prompt: mask.apply(await promptFor(run, previous)),
+    prompt: mask.apply(await promptFor(run)),
     resume: resume?.conversation,
     tools: [
       createLuaTool(async (code) => ({

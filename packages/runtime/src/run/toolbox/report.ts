@@ -1,15 +1,17 @@
 import { type Capability, CapabilityError, defineCapability } from "@watch/capabilities";
-import type { MessageRecord } from "@watch/store";
+import type { MessageRecord, Tables } from "@watch/store";
 import { z } from "zod";
 import type { Attempt } from "../../messages/attempt.js";
 import type { MessageContext } from "../../messages/context.js";
 import { drainOutbox } from "../../messages/drain.js";
 import { enqueue, titleOf } from "../../messages/enqueue.js";
-import { describeChanges, isAlarming } from "../../records/findings/describe.js";
-import { type FindingChange, isFresh } from "../../records/findings/finding.js";
-import { advanceFindings } from "../../records/findings/lifecycle.js";
+import { type Concern, readHeading } from "../../records/alerts/health.js";
+import type { Recorded } from "../../records/incidents/record.js";
+import { tellIncidents } from "../../records/paging/tell.js";
 import { paragraphs } from "../../util/text.js";
-import { observationOf } from "../conclusions.js";
+import type { ActiveRun } from "../active-run.js";
+import { explainIncident, recordFindings } from "../record-findings.js";
+import { describeFailedLook } from "../results.js";
 import type { NoteContext } from "./notes.js";
 
 const MAX_REPORTS_PER_RUN = 5;
@@ -44,40 +46,54 @@ function storedFate({ state, error }: MessageRecord): Fate {
   return { state: state as Fate["state"], status, error, notes: [] };
 }
 
-/** The model's report is its run's only message, so it carries what the probe has raised. */
-function probesNews({ run, known, source }: NoteContext): FindingChange[] {
-  if (source() === "probe" || run.results.sentBy.has("model")) {
-    return [];
+/** What the run has found by now goes first. If that opens an incident, the report is its explanation. */
+async function queueReport(
+  context: MessageContext,
+  tables: Tables,
+  run: ActiveRun,
+  report: string,
+): Promise<{ recorded: Recorded; queued: MessageRecord[] }> {
+  const recorded = await recordFindings(tables, run, { isFinal: false });
+  const explained = await explainIncident(tables, run, recorded, report);
+  const told = await tellIncidents(context, tables, { waitedUntil: Number.POSITIVE_INFINITY });
+  const carrier = told.find(
+    ({ incidentId, hasExplanation }) => incidentId === explained && hasExplanation,
+  );
+
+  if (carrier) {
+    return { recorded, queued: carrier.records };
   }
 
-  const { changes } = advanceFindings(known, observationOf(run));
+  const failed = run.results.failedLooks.map(
+    (look): Concern => ({ state: "unable_to_check", text: describeFailedLook(look) }),
+  );
+  const { words, line } = await readHeading(tables, { also: failed });
+  const title = titleOf(context, run.agent.name);
+  const message = {
+    title: words ? `${title}: ${words}` : title,
+    markdown: paragraphs(line, report),
+  };
 
-  return changes.filter((change) => isFresh(change) && change.finding.source === "probe");
+  return { recorded, queued: await enqueue(context, tables, message, run.id) };
 }
 
 async function sendNow(
   context: MessageContext,
-  notes: NoteContext,
+  { run, source }: NoteContext,
   report: string,
   signal: AbortSignal,
 ): Promise<string> {
-  const { run, source } = notes;
-  const news = probesNews(notes);
-
-  const message = {
-    title: titleOf(context, run.agent.name),
-    markdown: paragraphs(describeChanges(news), report),
-    urgent: isAlarming(news),
-  };
-
-  const queued = await context.store.transaction((tables) =>
-    enqueue(context, tables, message, run.id),
+  const { recorded, queued } = await context.store.transaction((tables) =>
+    queueReport(context, tables, run, report),
   );
 
+  run.results.recorded = recorded;
   run.results.sentBy.add(source());
 
   const attempts = await drainOutbox(context, { eager: true, signal });
-  const stored = await context.store.outbox.list({ runIds: [run.id] });
+  const stored = await context.store.outbox.list({
+    runIds: queued.flatMap(({ runId }) => runId ?? []),
+  });
 
   return describeAttempts(
     stored

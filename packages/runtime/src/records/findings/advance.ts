@@ -1,0 +1,287 @@
+import { DAY_MS, MINUTE_MS } from "../../util/clock.js";
+import {
+  type FindingChange,
+  isStanding,
+  isWorse,
+  type Sighting,
+  type TrackedFinding,
+} from "./finding.js";
+import type { Observation } from "./observation.js";
+
+const DEFAULT_RESOLVE_AFTER_MS = 30 * MINUTE_MS;
+
+/** An error that keeps returning is not over between its bursts. Each relapse after the first waits longer. */
+const RELAPSE_FACTOR = 4;
+
+/** A minor finding that has come back this often is background noise, and far slower to resolve. */
+const INTERMITTENT = { returns: 3, factor: 48 };
+
+interface Step {
+  finding: TrackedFinding;
+  change?: FindingChange["kind"];
+}
+
+function isSnoozed({ snoozedUntil }: TrackedFinding, now: number): boolean {
+  return snoozedUntil === "forever" || (snoozedUntil ?? now) > now;
+}
+
+/** The finding with this sighting added. No change of state is decided here. */
+function withSighting(
+  before: TrackedFinding | undefined,
+  sighting: Sighting,
+  observation: Observation,
+): TrackedFinding {
+  const { owner, now, runId, isFinal } = observation;
+  const { formerKeys: _formerKeys, once: _once, excuse: _excuse, ...seen } = sighting;
+  const { count: added, firstAt = now, lastAt = now } = sighting.facts ?? {};
+
+  const lasting = before?.state === "resolved" ? undefined : before;
+  const settledCount = lasting?.settledCount ?? 0;
+  const count = added === undefined ? lasting?.count : settledCount + added;
+  const hasReturned = before?.state !== "resolved" && before?.cleanSince !== undefined;
+
+  return {
+    ...{
+      state: "open",
+      isNew: false,
+      isExcused: false,
+      openedAt: now,
+      changedAt: now,
+      relapses: 0,
+    },
+    ...before,
+    ...seen,
+    agent: owner.name,
+    host: owner.host,
+    source: before?.source === "probe" ? "probe" : sighting.source,
+    check: sighting.check ?? before?.check,
+    origin: lasting?.origin ?? sighting.origin,
+    firstSeenAt: lasting?.firstSeenAt ?? Math.min(firstAt, now),
+    lastSeenAt: Math.min(lastAt, now),
+    count,
+    settledCount: isFinal ? (count ?? 0) : settledCount,
+    returns: (before?.returns ?? 0) + Number(hasReturned),
+    returnedAt: hasReturned ? now : before?.returnedAt,
+    cleanSince: undefined,
+    resolvedAt: undefined,
+    reason: undefined,
+    runId,
+  };
+}
+
+export function resolved(finding: TrackedFinding, now: number): TrackedFinding {
+  const state = finding.snoozedUntil === "forever" ? "snoozed" : "resolved";
+
+  return { ...finding, state, changedAt: now, resolvedAt: now };
+}
+
+function announce(finding: TrackedFinding, change: Step["change"], now: number): Step {
+  const news = { isNew: true, isExcused: false, toldSeverity: finding.severity, changedAt: now };
+
+  return { change, finding: { ...finding, ...news, state: "open", snoozedUntil: undefined } };
+}
+
+function open(
+  before: TrackedFinding | undefined,
+  seen: TrackedFinding,
+  { excuse }: Sighting,
+  now: number,
+): Step {
+  const counts =
+    before && now - before.changedAt < DAY_MS
+      ? { relapses: before.relapses + 1, returns: before.returns + 1 }
+      : { relapses: 0, returns: 0 };
+
+  const finding = { ...seen, ...counts, openedAt: now, changedAt: now };
+
+  if (isSnoozed(finding, now)) {
+    return { change: "snoozed", finding: { ...finding, state: "snoozed", isExcused: false } };
+  }
+
+  return excuse
+    ? {
+        change: "excused",
+        finding: { ...finding, state: "open", isExcused: true, snoozedUntil: undefined },
+      }
+    : announce(finding, before && !before.isExcused ? "reopened" : "opened", now);
+}
+
+/** A probe's finding keeps its severity until its check has seen it milder for long enough. */
+function soften(seen: TrackedFinding, sighting: Sighting, observation: Observation): Step {
+  const { now, coverage, resolveAfterMs = DEFAULT_RESOLVE_AFTER_MS } = observation;
+
+  if (seen.source === "model") {
+    return { finding: seen };
+  }
+
+  const counts = sighting.source === "probe" && coverage?.(seen) === "clean";
+  const milderSince = counts ? (seen.milderSince ?? now) : undefined;
+
+  return milderSince !== undefined && now - milderSince >= resolveAfterMs
+    ? { finding: { ...seen, milderSince: undefined } }
+    : { finding: { ...seen, severity: "major", milderSince } };
+}
+
+function seeAgain(
+  before: TrackedFinding,
+  seen: TrackedFinding,
+  sighting: Sighting,
+  observation: Observation,
+): Step {
+  const { now } = observation;
+
+  if (sighting.excuse) {
+    return { finding: before.isExcused ? seen : { ...seen, severity: before.severity } };
+  }
+
+  if (before.isExcused && !isSnoozed(before, now)) {
+    return announce({ ...seen, openedAt: now }, "opened", now);
+  }
+
+  if (isWorse(before.severity, sighting.severity)) {
+    return soften(seen, sighting, observation);
+  }
+
+  const finding = { ...seen, milderSince: undefined };
+
+  // A model lowers its finding at once and unannounced, so going back up is news to nobody.
+  const known =
+    seen.source === "model" ? (before.toldSeverity ?? before.severity) : before.severity;
+
+  // Getting worse ends a timed snooze: the owner put off a smaller problem.
+  return isWorse(sighting.severity, known) && before.snoozedUntil !== "forever"
+    ? announce(finding, "worsened", now)
+    : { finding };
+}
+
+/** A notice is resolved from the start. It is kept only so that it is not told twice. */
+function note(before: TrackedFinding | undefined, seen: TrackedFinding, now: number): Step {
+  if (before?.state === "resolved" && now - before.changedAt < DAY_MS) {
+    return { finding: before };
+  }
+
+  const finding = resolved(seen, now);
+
+  if (!before) {
+    return { finding, change: "noted" };
+  }
+
+  return isStanding(before) ? { finding, change: "retired" } : { finding };
+}
+
+function see(
+  before: TrackedFinding | undefined,
+  sighting: Sighting,
+  observation: Observation,
+): Step {
+  const { now, isFinal } = observation;
+  const seen = withSighting(before, sighting, observation);
+
+  if (sighting.once) {
+    return note(before, seen, now);
+  }
+
+  const step =
+    before && before.state !== "resolved"
+      ? seeAgain(before, seen, sighting, observation)
+      : open(before, seen, sighting, now);
+
+  return isFinal && step.finding.isExcused && sighting.excuse === "over"
+    ? { finding: resolved(step.finding, now), change: step.change ?? "resolved" }
+    : step;
+}
+
+function isOver(finding: TrackedFinding, cleanSince: number, observation: Observation): boolean {
+  const { severity, returns, relapses, facts, cleanRunId } = finding;
+  const { now, runId, resolveAfterMs: ownersMs } = observation;
+
+  if (finding.isExcused) {
+    return true;
+  }
+
+  if (facts?.kind === "state" && ownersMs === undefined) {
+    return cleanRunId !== runId;
+  }
+
+  const baseMs = ownersMs ?? DEFAULT_RESOLVE_AFTER_MS;
+  const isNoise =
+    facts?.kind !== "state" && severity === "minor" && returns >= INTERMITTENT.returns;
+  const relapseFactor = facts?.kind === "event" ? RELAPSE_FACTOR ** Math.max(0, relapses - 1) : 1;
+  const neededMs = baseMs * (isNoise ? INTERMITTENT.factor : relapseFactor);
+
+  return now - cleanSince >= Math.min(neededMs, Math.max(DAY_MS, baseMs));
+}
+
+function miss(finding: TrackedFinding, observation: Observation): Step {
+  const { now, runId, resolutions } = observation;
+
+  if (finding.state === "resolved" || finding.resolvedAt !== undefined) {
+    return { finding };
+  }
+
+  if (resolutions.has(finding.key)) {
+    return {
+      finding: resolved({ ...finding, reason: resolutions.get(finding.key) }, now),
+      change: "resolved",
+    };
+  }
+
+  const coverage = finding.source === "probe" ? observation.coverage?.(finding) : undefined;
+
+  if (coverage === "retired") {
+    return { finding: resolved(finding, now), change: "retired" };
+  }
+
+  if (coverage !== "clean") {
+    const isBroken = coverage === "unseen" && finding.cleanSince !== undefined;
+
+    return { finding: isBroken ? { ...finding, cleanSince: undefined } : finding };
+  }
+
+  const clean =
+    finding.cleanSince === undefined ? { ...finding, cleanSince: now, cleanRunId: runId } : finding;
+
+  return isOver(clean, clean.cleanSince ?? now, observation)
+    ? { finding: resolved(clean, now), change: "resolved" }
+    : { finding: clean };
+}
+
+function endSnooze(step: Step, now: number): Step {
+  const { finding, change } = step;
+
+  return !change && finding.state === "snoozed" && !isSnoozed(finding, now)
+    ? {
+        change: "unsnoozed",
+        finding: { ...finding, state: "open", snoozedUntil: undefined, changedAt: now },
+      }
+    : step;
+}
+
+/** Takes an agent's findings one observation further. Pure; a finding left alone keeps its identity. */
+export function advanceFindings(
+  known: readonly TrackedFinding[],
+  observation: Observation,
+): { findings: TrackedFinding[]; changes: FindingChange[] } {
+  const { sightings, now } = observation;
+  const knownKeys = new Set(known.map(({ key }) => key));
+
+  const firstSeen = [...sightings.values()]
+    .filter(({ key }) => !knownKeys.has(key))
+    .map((sighting) => see(undefined, sighting, observation));
+
+  const followed = known.map((finding) => {
+    const sighting = sightings.get(finding.key);
+
+    return endSnooze(
+      sighting ? see(finding, sighting, observation) : miss(finding, observation),
+      now,
+    );
+  });
+
+  const steps = [...firstSeen, ...followed];
+
+  return {
+    findings: steps.map(({ finding }) => finding),
+    changes: steps.flatMap(({ finding, change: kind }) => (kind ? [{ kind, finding }] : [])),
+  };
+}

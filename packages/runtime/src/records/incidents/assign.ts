@@ -1,0 +1,90 @@
+import type { Tables } from "@watch/store";
+import { idOf, type TrackedFinding } from "../findings/finding.js";
+import { begin, markTold } from "../lifecycle.js";
+import { chooseIncident } from "./grouping.js";
+import {
+  addIncident,
+  fromIncidentRecord,
+  loadIncidents,
+  saveIncident,
+  type TrackedIncident,
+  withFindings,
+} from "./incident.js";
+import { byLikelihood } from "./likeliest-cause.js";
+import { toldOf } from "./news.js";
+
+/** A finding that returns carries on its last incident's flapping, and is a regression of it. */
+async function startIncident(tables: Tables, finding: TrackedFinding): Promise<TrackedIncident> {
+  const { title, severity, firstSeenAt, openedAt, incidentId } = finding;
+  const record = incidentId === undefined ? undefined : await tables.incidents.get(incidentId);
+  const last = record && fromIncidentRecord(record);
+  const ended = last?.lifecycle.isOpen || finding.isExcused ? undefined : last;
+  const lifecycle = begin(ended?.lifecycle, openedAt);
+
+  // The owner has not heard that it ended, so it goes on.
+  if (ended && lifecycle.isToldOpen) {
+    const reopened = { ...ended, lifecycle, endedAt: null, recoveredAt: undefined };
+
+    return (await withFindings(tables, [reopened]))[0] as TrackedIncident;
+  }
+
+  const regressionOf =
+    ended?.told && ended.recoveredAt ? { id: ended.id, endedAt: ended.recoveredAt } : undefined;
+  const incident = await addIncident(tables, {
+    title,
+    severity,
+    startedAt: firstSeenAt,
+    endedAt: null,
+    lifecycle,
+    regressionOf,
+  });
+
+  return { ...incident, findings: [] };
+}
+
+function join(incident: TrackedIncident, finding: TrackedFinding): void {
+  const others = incident.findings.filter((other) => idOf(other) !== idOf(finding));
+
+  // While all of it was excused, it had not begun for the owner.
+  if (!finding.isExcused && !incident.told && others.every(({ isExcused }) => isExcused)) {
+    incident.lifecycle = { ...incident.lifecycle, changedAt: finding.openedAt };
+  }
+
+  incident.findings = [...others, { ...finding, incidentId: incident.id }];
+  incident.severity = finding.severity === "major" ? "major" : incident.severity;
+}
+
+/**
+ * Finds each finding an incident, or starts one, and gives their ids by the findings' ids.
+ * With `toldAt`, the owner knows these findings already, and hears nothing of a new incident.
+ */
+export async function assignIncidents(
+  tables: Tables,
+  findings: readonly TrackedFinding[],
+  toldAt?: number,
+): Promise<Map<string, number>> {
+  const open = findings.length > 0 ? await loadIncidents(tables) : [];
+  const assigned = new Map<string, number>();
+
+  // Causes go first, so that their symptoms find them.
+  for (const finding of new Set([...byLikelihood(findings), ...findings])) {
+    const chosen = chooseIncident(open, finding);
+    const incident = chosen ?? (await startIncident(tables, finding));
+
+    join(incident, finding);
+
+    if (toldAt !== undefined && (!chosen || incident.told)) {
+      incident.lifecycle = markTold(incident.lifecycle, toldAt);
+      incident.told = toldOf(incident);
+    }
+
+    if (!chosen) {
+      open.unshift(incident);
+    }
+
+    await saveIncident(tables, incident);
+    assigned.set(idOf(finding), incident.id);
+  }
+
+  return assigned;
+}

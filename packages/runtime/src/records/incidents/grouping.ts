@@ -1,0 +1,95 @@
+import { HOUR_MS, MINUTE_MS } from "../../util/clock.js";
+import { idOf, isActive, isStanding, type TrackedFinding } from "../findings/finding.js";
+import { type Diagnosis, diagnose } from "./diagnose.js";
+import type { TrackedIncident } from "./incident.js";
+import { byLikelihood, explains, TOGETHER_MS } from "./likeliest-cause.js";
+
+/** An incident takes in later symptoms for this long. After that, a new finding is a new problem. */
+const SYMPTOMS_MS = HOUR_MS;
+
+/** Two sources' times for one moment can differ by this much. */
+const SLACK_MS = MINUTE_MS;
+
+function standsAlone({ cause }: Diagnosis): boolean {
+  return cause === "separate" || cause === "security";
+}
+
+/** Matters of one kind that one look brings up, such as three certificates, share a message. */
+function isSameMatter(finding: TrackedFinding, other: TrackedFinding): boolean {
+  const [own, others] = [diagnose(finding), diagnose(other)];
+  const isSameKind = own.cause === others.cause && own.topic === others.topic;
+  const isSameLook = finding.runId === other.runId && finding.check === other.check;
+
+  return isSameKind && (isSameLook || own.cause === "security");
+}
+
+/** It was going on when `finding` began, and has not merely flared up again in the same look. */
+function overlaps(other: TrackedFinding, finding: TrackedFinding): boolean {
+  const hasFlaredUp = other.returnedAt !== undefined && other.returnedAt >= finding.openedAt;
+
+  return (
+    isStanding(other) &&
+    !hasFlaredUp &&
+    (isActive(other) || finding.firstSeenAt <= other.lastSeenAt + SLACK_MS)
+  );
+}
+
+/** How well a new finding fits an open incident. 0 is not at all. */
+function fitOf(incident: TrackedIncident, finding: TrackedFinding): number {
+  const standing = incident.findings.filter(
+    (other) => isStanding(other) && idOf(other) !== idOf(finding),
+  );
+  const [lead] = byLikelihood(standing);
+
+  const ageMs = Math.abs(finding.openedAt - incident.lifecycle.changedAt);
+  const isMember = incident.findings.some(
+    (other) => isStanding(other) && idOf(other) === idOf(finding),
+  );
+
+  // It stays where it was excused, and returns to where it lately was.
+  if (isMember || (incident.id === finding.incidentId && ageMs <= SYMPTOMS_MS)) {
+    return 4;
+  }
+
+  if (!lead) {
+    return 0;
+  }
+
+  const [own, leads] = [diagnose(finding), diagnose(lead)];
+
+  if (standsAlone(own) || standsAlone(leads)) {
+    return Number(ageMs <= TOGETHER_MS && isSameMatter(finding, lead));
+  }
+
+  if (own.topic !== undefined && own.topic === leads.topic) {
+    return 3;
+  }
+
+  if (
+    ageMs <= SYMPTOMS_MS &&
+    incident.severity === "major" &&
+    isActive(lead) &&
+    explains(leads, own)
+  ) {
+    return 2;
+  }
+
+  // The owner put off one problem, and not whatever comes next.
+  const isPutOff = (incident.snoozedUntil ?? 0) > finding.openedAt || lead.state === "snoozed";
+  const mayBeRelated =
+    explains(own, leads) || (own.cause === undefined && incident.severity === "major");
+  const isInTime = ageMs <= (mayBeRelated ? SYMPTOMS_MS : TOGETHER_MS);
+
+  return Number(!isPutOff && isInTime && standing.some((other) => overlaps(other, finding)));
+}
+
+/** The open incident that a new finding joins, if any. Of equals, the first. */
+export function chooseIncident(
+  open: readonly TrackedIncident[],
+  finding: TrackedFinding,
+): TrackedIncident | undefined {
+  const fits = open.map((incident) => fitOf(incident, finding));
+  const best = Math.max(0, ...fits);
+
+  return best > 0 ? open[fits.indexOf(best)] : undefined;
+}

@@ -1,0 +1,85 @@
+import type { Cause } from "@watch/checks";
+import { MINUTE_MS } from "../../util/clock.js";
+import { type TrackedFinding, worstFirst } from "../findings/finding.js";
+import { type Diagnosis, diagnose, isOutage } from "./diagnose.js";
+
+/** Problems that begin within this time of each other begin together. */
+export const TOGETHER_MS = 15 * MINUTE_MS;
+
+/** Causes come before what they bring about. One that is not known stands before the mere symptoms. */
+const CAUSAL_ORDER: readonly (Cause | undefined)[] = [
+  "resource_exhausted",
+  "dependency_down",
+  "process_down",
+  "exception",
+  undefined,
+  "failing_requests",
+  "slowness",
+  "silence",
+  "security",
+  "separate",
+];
+
+const SYMPTOMS = new Set<Cause | undefined>(["failing_requests", "slowness", "silence"]);
+
+type Kind = Pick<Diagnosis, "cause" | "topic">;
+
+function rankOf({ cause }: Kind): number {
+  return CAUSAL_ORDER.indexOf(cause);
+}
+
+/** Whether `effect` is to be expected while `cause` lasts, and so is no news. */
+export function explains(cause: Kind, effect: Kind): boolean {
+  if (cause.topic !== undefined && cause.topic === effect.topic) {
+    return true;
+  }
+
+  if (isOutage(cause)) {
+    return rankOf(effect) > rankOf(cause) && effect.cause !== "dependency_down";
+  }
+
+  return SYMPTOMS.has(effect.cause) && rankOf(effect) >= rankOf(cause) && cause.cause !== "silence";
+}
+
+/** A first look reads old errors too. Those had stopped well before something else began. */
+function isBygone(finding: TrackedFinding, all: readonly TrackedFinding[]): boolean {
+  return all.some(
+    (other) =>
+      other.openedAt <= finding.openedAt &&
+      worstFirst(other, finding) <= 0 &&
+      other.firstSeenAt - finding.lastSeenAt > TOGETHER_MS,
+  );
+}
+
+/** The findings that speak for an incident, the likeliest cause first. */
+export function byLikelihood(findings: readonly TrackedFinding[]): TrackedFinding[] {
+  const unexcused = findings.filter(({ isExcused }) => !isExcused);
+  const candidates = unexcused.length > 0 ? unexcused : findings;
+
+  const ranked = candidates
+    .filter((finding) => !isBygone(finding, candidates))
+    .map((finding) => ({ finding, ...diagnose(finding) }));
+
+  // A few logged errors can be why many requests fail. Otherwise, the minor never leads the major.
+  const majors = ranked.filter(({ finding }) => finding.severity === "major");
+  const areSymptoms = majors.every(({ cause }) => SYMPTOMS.has(cause));
+
+  const scoreOf = ({ finding, ...diagnosis }: (typeof ranked)[number]): number[] => [
+    Number(finding.severity === "minor" && !(areSymptoms && finding.facts?.kind === "event")),
+    rankOf(diagnosis),
+    Number(finding.severity === "minor"),
+    Number(finding.facts?.kind !== "state"),
+    Number(diagnosis.topic === undefined),
+    Number(finding.origin?.place === undefined),
+    finding.openedAt,
+    -(finding.count ?? 0),
+  ];
+
+  return ranked
+    .map((entry) => ({ finding: entry.finding, score: scoreOf(entry) }))
+    .sort(
+      (left, right) =>
+        left.score.map((part, index) => part - (right.score[index] ?? 0)).find(Boolean) ?? 0,
+    )
+    .map(({ finding }) => finding);
+}

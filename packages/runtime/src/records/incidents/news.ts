@@ -1,0 +1,109 @@
+import type { IncidentUpdate } from "@watch/reporters";
+import { MINUTE_MS } from "../../util/clock.js";
+import { isActive, isWorse, type TrackedFinding } from "../findings/finding.js";
+import { newsOf } from "../lifecycle.js";
+import { diagnose } from "./diagnose.js";
+import type { TrackedIncident } from "./incident.js";
+import { explains } from "./likeliest-cause.js";
+import { summarize } from "./summary.js";
+
+/** After the first, further news of a growing incident is batched for this long. */
+const WORSENING_PAUSE_MS = 30 * MINUTE_MS;
+
+/** The share of failing requests is materially worse when it has grown by both. */
+const WORSE_SHARE = { factor: 2, margin: 0.25 };
+
+export type Update = IncidentUpdate["update"];
+
+type Told = NonNullable<TrackedIncident["told"]>;
+
+function nameOf({ agent, key }: TrackedFinding): string {
+  return `${agent} ${key}`;
+}
+
+/** What the owner knows once they have been told of the incident as it is. */
+export function toldOf(incident: TrackedIncident): Told {
+  const { cause, topic, share, findings } = summarize(incident.findings);
+
+  return {
+    ...{ cause, topic, share },
+    severity: incident.severity,
+    findings: [
+      ...new Set(
+        incident.findings
+          .filter(({ isExcused }) => !isExcused)
+          .concat(findings)
+          .map(nameOf),
+      ),
+    ],
+    hasExplanation: incident.explanation !== undefined,
+    worsenedAt: incident.told?.worsenedAt,
+  };
+}
+
+/** Those that may page. */
+function audible({ findings }: TrackedIncident): TrackedFinding[] {
+  return findings.filter(({ state, isExcused }) => state === "open" && !isExcused);
+}
+
+/** Open findings that the owner has not heard of. */
+export function untoldFindings(incident: TrackedIncident): TrackedFinding[] {
+  const known = incident.lifecycle.isToldOpen ? (incident.told?.findings ?? []) : [];
+
+  return audible(incident).filter((finding) => !known.includes(nameOf(finding)));
+}
+
+/** A likelier cause, a further problem as grave as the first, or far more failing requests. */
+function hasGrown(incident: TrackedIncident, told: Told): boolean {
+  const { share = 0, findings } = summarize(incident.findings);
+  const toldShare = told.share ?? 1;
+
+  const isFurtherProblem = (finding: TrackedFinding): boolean =>
+    (finding === findings[0] || finding.severity === incident.severity) &&
+    !explains(told, diagnose(finding));
+
+  return (
+    untoldFindings(incident).some(isFurtherProblem) ||
+    share >= Math.max(toldShare * WORSE_SHARE.factor, toldShare + WORSE_SHARE.margin)
+  );
+}
+
+/** What the owner should hear of an incident now, if anything. Without `remindMs`, no reminder. */
+export function updateOf(
+  incident: TrackedIncident,
+  now: number,
+  remindMs?: number,
+): Update | undefined {
+  const { lifecycle, told, snoozedUntil, explanation } = incident;
+  const news = newsOf(lifecycle, now, remindMs);
+  const open = audible(incident);
+
+  if (!lifecycle.isOpen || open.length === 0) {
+    return news === "resolved" ? news : undefined;
+  }
+
+  if (news === "opened" || !told) {
+    return "opened";
+  }
+
+  if (isWorse(incident.severity, told.severity)) {
+    return "worsened";
+  }
+
+  if ((snoozedUntil ?? now) > now) {
+    return undefined;
+  }
+
+  if (now - (told.worsenedAt ?? 0) >= WORSENING_PAUSE_MS && hasGrown(incident, told)) {
+    return "worsened";
+  }
+
+  if (explanation !== undefined && !told.hasExplanation) {
+    return "explained";
+  }
+
+  // One that the last look did not see may be on its way out.
+  const hasSnoozeEnded = snoozedUntil !== undefined && remindMs !== undefined;
+
+  return (news === "reminder" || hasSnoozeEnded) && open.some(isActive) ? "reminder" : undefined;
+}

@@ -1,0 +1,132 @@
+import type { Tables } from "@watch/store";
+import { resolved } from "../findings/advance.js";
+import {
+  appendHistory,
+  type FindingChange,
+  idOf,
+  isStanding,
+  saveChanges,
+  saveFinding,
+  type TrackedFinding,
+} from "../findings/finding.js";
+import { end, markTold } from "../lifecycle.js";
+import { assignIncidents } from "./assign.js";
+import { loadIncidents, saveIncident, type TrackedIncident } from "./incident.js";
+import { stoppedAt, summarize } from "./summary.js";
+
+/** Puts findings that the owner has heard of, and that have no incident, into one. */
+export async function adoptFindings(
+  tables: Tables,
+  findings: readonly TrackedFinding[],
+  now: number,
+): Promise<TrackedFinding[]> {
+  const loose = findings.map((finding) => ({ ...finding, incidentId: undefined }));
+  const assigned = await assignIncidents(tables, loose, now);
+  const adopted = loose.map((finding) => ({ ...finding, incidentId: assigned.get(idOf(finding)) }));
+
+  for (const finding of adopted) {
+    await saveFinding(tables, finding);
+    await appendHistory(tables, [{ kind: "opened", finding }], finding.openedAt);
+  }
+
+  return adopted;
+}
+
+/** Once a measured cause is over, the errors that it caused need only one clean look of their own. */
+function aftermathOf({ findings }: TrackedIncident): TrackedFinding[] {
+  const [lead] = summarize(findings).findings;
+  const isCauseOver =
+    lead?.facts?.kind === "state" && lead.state === "resolved" && lead.cleanSince !== undefined;
+
+  return findings.filter(
+    (finding) =>
+      isCauseOver &&
+      isStanding(finding) &&
+      finding.facts?.kind === "event" &&
+      finding.cleanSince !== undefined,
+  );
+}
+
+/** A major incident does not wait for a minor finding that happened to begin with it. */
+function isOver({ findings, severity }: TrackedIncident): boolean {
+  const { findings: speaking } = summarize(findings);
+  const standing = findings.filter(isStanding);
+  const hadMajor = severity === "major" && speaking.some((finding) => finding.severity === "major");
+
+  return !standing.some(
+    (finding) => !hadMajor || finding.severity === "major" || finding === speaking[0],
+  );
+}
+
+async function close(tables: Tables, incident: TrackedIncident, now: number): Promise<void> {
+  const history = await tables.findingHistory.list({ incidentId: incident.id });
+  const lastKinds = new Map(history.map((event) => [idOf(event), event.kind]));
+
+  const recovered = summarize(incident.findings).findings.filter(
+    (finding) =>
+      finding.state === "resolved" &&
+      ["resolved", "excused"].includes(lastKinds.get(idOf(finding)) ?? ""),
+  );
+
+  const recoveredAt =
+    recovered.length > 0 ? Math.max(incident.startedAt, ...recovered.map(stoppedAt)) : undefined;
+  const lifecycle = end(incident.lifecycle, now);
+  const left = incident.findings.filter(({ state }) => state !== "resolved");
+
+  // What was only muted, or is no longer watched, has not recovered.
+  await saveIncident(tables, {
+    ...incident,
+    endedAt: now,
+    recoveredAt,
+    lifecycle: recoveredAt ? lifecycle : markTold(lifecycle, now),
+  });
+  await appendHistory(
+    tables,
+    left.map((finding) => ({ kind: "left", finding })),
+    now,
+  );
+  await adoptFindings(tables, left.filter(isStanding), now);
+
+  for (const muted of left.filter((finding) => !isStanding(finding))) {
+    await saveFinding(tables, { ...muted, incidentId: undefined });
+  }
+}
+
+async function review(tables: Tables, before: TrackedIncident, now: number): Promise<void> {
+  const changes = aftermathOf(before).map(
+    (finding): FindingChange => ({ kind: "resolved", finding: resolved(finding, now) }),
+  );
+  const findings = before.findings.map(
+    (finding) =>
+      changes.find((change) => idOf(change.finding) === idOf(finding))?.finding ?? finding,
+  );
+  const summary = summarize(findings);
+  const isMajor =
+    before.told?.severity === "major" ||
+    summary.findings.some(({ severity }) => severity === "major");
+
+  const incident: TrackedIncident = {
+    ...before,
+    findings,
+    title: summary.title,
+    severity: isMajor ? "major" : "minor",
+    startedAt: before.told ? Math.min(before.startedAt, summary.startedAt) : summary.startedAt,
+  };
+
+  await saveChanges(tables, changes, now);
+
+  if (isOver(incident)) {
+    await close(tables, incident, now);
+  } else if (
+    (["title", "severity", "startedAt"] as const).some((field) => incident[field] !== before[field])
+  ) {
+    await saveIncident(tables, incident);
+  }
+}
+
+/** Brings each open incident into line with its findings, and ends those that are over. */
+export async function reviewIncidents(tables: Tables, now: number): Promise<void> {
+  for (const incident of await loadIncidents(tables)) {
+    await review(tables, incident, now);
+  }
+}

@@ -1,0 +1,94 @@
+import { isActive, isStanding, type Origin, type TrackedFinding } from "../findings/finding.js";
+import { type Diagnosis, diagnose, isOutage } from "./diagnose.js";
+import { byLikelihood } from "./likeliest-cause.js";
+
+const MAX_SUSPECTS = 3;
+
+/** What a group of findings comes to. */
+export interface Summary extends Diagnosis, Origin {
+  /** The likeliest cause first. */
+  findings: TrackedFinding[];
+  startedAt: number;
+  routes: string[];
+  /** Of all requests, from 0 to 1. */
+  share?: number;
+  series: string[];
+  evidence: string;
+}
+
+function distinct<Item>(items: readonly (Item | undefined)[]): Item[] {
+  return [...new Set(items)].filter((item) => item !== undefined);
+}
+
+/** The failures of single routes in one log add up. Other findings count the same requests again. */
+function shareOf(findings: readonly TrackedFinding[]): number | undefined {
+  const sums = new Map<string, number>();
+
+  for (const { agent, host, key, check, facts } of findings) {
+    if (facts?.share !== undefined) {
+      const isPart = facts.kind === "event" && facts.routes?.length === 1;
+      const group = JSON.stringify([agent, host, check, facts.cause, isPart || key]);
+
+      sums.set(group, (sums.get(group) ?? 0) + facts.share);
+    }
+  }
+
+  return sums.size > 0 ? Math.min(1, Math.max(...sums.values())) : undefined;
+}
+
+function originOf(findings: readonly TrackedFinding[]): Origin {
+  const origins = findings.flatMap(({ origin }) => origin ?? []);
+  const suspects = origins.flatMap(({ suspects = [] }) => suspects);
+  const unique = suspects.filter(
+    ({ commit }, index) => suspects.findIndex((first) => first.commit === commit) === index,
+  );
+
+  return {
+    place: findings[0]?.origin?.place,
+    suspects: origins.some((origin) => origin.suspects) ? unique.slice(0, MAX_SUSPECTS) : undefined,
+  };
+}
+
+export function summarize(all: readonly TrackedFinding[]): Summary {
+  const findings = byLikelihood(all);
+  const [lead] = findings;
+  const diagnosis = lead ? diagnose(lead) : { title: "" };
+  const byShare = findings.toSorted(
+    (left, right) => (right.facts?.share ?? 0) - (left.facts?.share ?? 0),
+  );
+
+  // What has stopped is no longer part of the impact, unless all has.
+  const active = findings.filter(isActive);
+  const grave = findings.filter((finding) => finding === lead || finding.severity === "major");
+
+  return {
+    ...diagnosis,
+    ...(isOutage(diagnosis) && diagnosis.cause !== "process_down"
+      ? { suspects: [] }
+      : originOf(findings)),
+    findings,
+    startedAt: Math.min(
+      ...(grave.some(({ severity }) => severity === "major") ? grave : findings).map(
+        ({ firstSeenAt }) => firstSeenAt,
+      ),
+    ),
+    routes: distinct(byShare.flatMap(({ facts }) => facts?.routes)),
+    share: shareOf(active.length > 0 ? active : findings),
+    series: distinct(findings.map(({ facts }) => facts?.series)),
+    evidence: lead?.facts?.trace ?? lead?.detail ?? "",
+  };
+}
+
+/** When a finding stopped: an event's last time, or else the first look that no longer saw it. */
+export function stoppedAt({ facts, lastSeenAt, cleanSince, changedAt }: TrackedFinding): number {
+  return facts?.kind === "event" ? lastSeenAt : (cleanSince ?? changedAt);
+}
+
+/** Since when none of the standing findings has been seen, if that is so. */
+export function recoveringSince(findings: readonly TrackedFinding[]): number | undefined {
+  const standing = findings.filter(isStanding);
+
+  return standing.length > 0 && !standing.some(isActive)
+    ? Math.max(...standing.map(stoppedAt))
+    : undefined;
+}

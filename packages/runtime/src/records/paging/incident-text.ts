@@ -1,0 +1,217 @@
+import type { TimelineRecord } from "@watch/store";
+import { formatDuration } from "../../project/duration.js";
+import { timeInWords } from "../../util/calendar.js";
+import { MINUTE_MS, SECOND_MS } from "../../util/clock.js";
+import { bulletList, codeBlock, inlineText } from "../../util/markdown.js";
+import { paragraphs, plural, shorten } from "../../util/text.js";
+import { isStanding, type TrackedFinding } from "../findings/finding.js";
+import { diagnose, isOutage, messageLinesOf } from "../incidents/diagnose.js";
+import type { TrackedIncident } from "../incidents/incident.js";
+import { type Update, untoldFindings } from "../incidents/news.js";
+import { type Summary, summarize } from "../incidents/summary.js";
+import { describeFlapping } from "../lifecycle.js";
+
+const MAX_NAMED_ROUTES = 3;
+const MAX_LISTED_FINDINGS = 4;
+const MAX_LISTED_MATTERS = 20;
+const MAX_LISTED_TITLE_CHARS = 100;
+const MAX_EVIDENCE_CHARS = 500;
+const MAX_EXCERPT_LINE_CHARS = 180;
+
+const CHANGES = new Set(["deploy", "restart", "migration"]);
+
+export interface Occasion {
+  update: Update;
+  now: number;
+  timeZone: string;
+  /** From shortly before the incident, oldest first. */
+  events: readonly TimelineRecord[];
+  /** In a fleet, a message says where. */
+  namesHosts: boolean;
+}
+
+/** To the minute, since a look is no more exact. */
+export function describeDuration(ms: number): string {
+  return formatDuration(
+    ms < MINUTE_MS ? Math.max(SECOND_MS, ms) : Math.round(ms / MINUTE_MS) * MINUTE_MS,
+  ).replace(/(?<=s)\d+ms$/, "");
+}
+
+function listed(items: readonly string[], maxItems: number): string {
+  const more = items.length > maxItems ? ` and ${items.length - maxItems} more` : "";
+
+  return `${items.slice(0, maxItems).join(", ")}${more}`;
+}
+
+/** `82% of requests, on POST /checkout`, or how often it happened. */
+export function describeImpact({ share, routes, findings: [lead] }: Summary): string | undefined {
+  const percent = share === undefined ? undefined : Math.round(share * 100);
+  const amount = percent === undefined ? undefined : `${percent || "under 1"}% of requests`;
+  const where = listed(routes, MAX_NAMED_ROUTES);
+
+  if (amount || where) {
+    return `affects ${amount && where ? `${amount}: ${where}` : (amount ?? where)}`;
+  }
+
+  return lead?.count && lead.count > 1 ? `seen ${lead.count} times` : undefined;
+}
+
+/** The suspect, or that there is none, and the last change before the trouble. */
+function describeOrigin(summary: Summary, { events, now, timeZone }: Occasion): string | undefined {
+  const { place, suspects, cause, findings } = summary;
+  const [suspect] = suspects ?? [];
+  const where = place && `In ${place}.`;
+
+  if (suspect) {
+    return [where, `Suspect: ${suspect.commit.slice(0, 7)} "${suspect.subject}".`, suspect.reason]
+      .filter(Boolean)
+      .join(" ");
+  }
+
+  const noticedAt = Math.min(...findings.map(({ openedAt }) => openedAt));
+  const changes = events.filter(
+    ({ kind, at }) =>
+      CHANGES.has(kind) && at <= (kind === "deploy" ? noticedAt : summary.startedAt + MINUTE_MS),
+  );
+  const change = changes.findLast(({ kind }) => kind === "deploy") ?? changes.at(-1);
+  const isAboutCode = suspects !== undefined || isOutage(summary) || change?.kind === "deploy";
+
+  return cause === "separate" || cause === "security"
+    ? undefined
+    : [
+        where,
+        isAboutCode && "Nothing points to a commit.",
+        change && `Last change, at ${timeInWords(change.at, now, timeZone)}: ${change.text}`,
+      ]
+        .filter(Boolean)
+        .join(" ");
+}
+
+function describeEvidence({ findings: [lead], evidence }: Summary): string | undefined {
+  if (lead?.facts?.trace) {
+    const lines = messageLinesOf(evidence);
+    const ends = [...new Set([lines[0], lines.findLast((line) => /error|exception/i.test(line))])];
+
+    return codeBlock(
+      ends.flatMap((line) => (line ? shorten(line, MAX_EXCERPT_LINE_CHARS) : [])).join("\n"),
+    );
+  }
+
+  const text = shorten(evidence.trim(), MAX_EVIDENCE_CHARS);
+
+  return text.includes("\n") ? codeBlock(text) : inlineText(text);
+}
+
+/** Requests that fail are in the impact already, and one cause may be in several logs. */
+function listFindings(
+  heading: string,
+  findings: readonly TrackedFinding[],
+  summary: Summary,
+): string | undefined {
+  const isAlone = summary.cause === "separate" || summary.cause === undefined;
+  const maxItems = isAlone ? MAX_LISTED_MATTERS : MAX_LISTED_FINDINGS;
+
+  const titles = findings
+    .filter(({ facts }) => !(facts?.cause === "failing_requests" && facts.routes?.length))
+    .map((finding) => diagnose(finding).title)
+    .filter((title) => title !== summary.title);
+
+  const distinct = [...new Set(titles)];
+  const lines = distinct
+    .slice(0, maxItems)
+    .map((title) => inlineText(shorten(title, MAX_LISTED_TITLE_CHARS)));
+  const more = distinct.length > maxItems ? [`and ${distinct.length - maxItems} more`] : [];
+
+  return lines.length > 0
+    ? paragraphs(`**${heading}**`, bulletList([...lines, ...more]))
+    : undefined;
+}
+
+function describeOpen(
+  incident: TrackedIncident,
+  summary: Summary,
+  occasion: Occasion,
+): (string | false | undefined)[] {
+  const { update, now, timeZone } = occasion;
+  const { startedAt, regressionOf, lifecycle, told, explanation } = incident;
+  const impact = describeImpact(summary);
+  const since = `Since ${timeInWords(startedAt, now, timeZone)}${impact ? `, ${impact}` : ""}.`;
+  const isOpening = update === "opened";
+  const isExplained = isOpening || !told?.hasExplanation;
+
+  if (update === "explained") {
+    return [inlineText(since), explanation];
+  }
+
+  const regression =
+    isOpening &&
+    regressionOf &&
+    `${summary.cause === "exception" ? "A regression" : "It is back"}: this was resolved at ${timeInWords(regressionOf.endedAt, now, timeZone)}, as incident ${regressionOf.id}.`;
+
+  const origin = describeOrigin(summary, occasion);
+  const standing = incident.findings.filter((finding) => isStanding(finding) && !finding.isExcused);
+
+  return [
+    [since, origin, regression, describeFlapping(lifecycle)]
+      .flatMap((line) => (line ? inlineText(line) : []))
+      .join("\n"),
+    update !== "reminder" && describeEvidence(summary),
+    update === "worsened"
+      ? listFindings("New:", untoldFindings(incident), summary)
+      : listFindings("With it:", standing, summary),
+    isExplained && explanation,
+  ];
+}
+
+function describeRecovery(
+  incident: TrackedIncident,
+  summary: Summary,
+  { now, timeZone }: Occasion,
+): (string | undefined)[] {
+  const { startedAt, recoveredAt = now, lifecycle } = incident;
+  const [from, to] = [startedAt, recoveredAt].map((at) => timeInWords(at, now, timeZone));
+  const reason = summary.findings[0]?.reason;
+  const flapping = lifecycle.steadyMs > 0 && ` It came back ${plural(lifecycle.relapses, "time")}.`;
+
+  return [
+    inlineText(
+      `Resolved. It began at ${from} and ended at ${to}.${flapping || ""} ${reason ?? ""}`,
+    ),
+  ];
+}
+
+/** The host's own word comes first, so that no text from a log or a model opens a message. */
+function titleOf(
+  { title, severity, startedAt, recoveredAt, told, regressionOf }: TrackedIncident,
+  { update, now }: Occasion,
+): string {
+  const icon = severity === "major" ? "🔴" : "🟡";
+
+  const leads: Record<Update, string> = {
+    opened: `${icon} ${regressionOf ? "Reopened" : "Opened"}:`,
+    worsened: `${icon} ${told?.severity === severity ? "Update" : "Worsened"}:`,
+    explained: `${icon} Explained:`,
+    reminder: `${icon} Still open after ${describeDuration(now - startedAt)}:`,
+    resolved: `✅ Recovered after ${describeDuration((recoveredAt ?? now) - startedAt)}:`,
+  };
+
+  return `${leads[update]} ${title}`;
+}
+
+/** The title names the cause, the first line what users suffer and since when, and the second where to look. */
+export function describeIncident(
+  incident: TrackedIncident,
+  occasion: Occasion,
+): { title: string; markdown: string; footer: string } {
+  const summary = summarize(incident.findings);
+  const describe = occasion.update === "resolved" ? describeRecovery : describeOpen;
+  const watchers = summary.findings.map(({ agent, host }) =>
+    occasion.namesHosts && host !== "all" ? `${agent} on ${host}` : agent,
+  );
+
+  return {
+    title: titleOf(incident, occasion),
+    markdown: paragraphs(...describe(incident, summary, occasion)),
+    footer: `Seen by ${inlineText(listed([...new Set(watchers)], MAX_NAMED_ROUTES))}. More: \`watchd incidents ${incident.id}\``,
+  };
+}

@@ -1,4 +1,4 @@
-import type { Finding, Status } from "@watch/runtime";
+import type { Status } from "@watch/runtime";
 import { plural } from "./format.js";
 import { type Label, labelOf } from "./parts/labels.js";
 
@@ -59,31 +59,9 @@ export function troublesOf(status: Status): Trouble[] {
   ];
 }
 
-/** The answer to "is anything wrong?". It is good only if Watch is looking, and saw nothing. */
-export function headlineOf(status: Status, findings: readonly Finding[]): Label {
-  const open = findings.filter(({ state }) => state === "open");
-  const major = open.filter(({ severity }) => severity === "major").length;
+const TONES: Partial<Record<Status["health"]["state"], Label["tone"]>> = { needs_attention: "bad", all_clear: "good" };
 
-  if (major > 0) {
-    return {
-      text: `${plural(major, "major finding")} ${major === 1 ? "needs" : "need"} attention`,
-      tone: "bad",
-    };
-  }
-
-  if (troublesOf(status).length > 0) {
-    return { text: "Watch may be missing something", tone: "warn" };
-  }
-
-  if (open.length > 0) {
-    return { text: `${plural(open.length, "minor finding")}, nothing major`, tone: "warn" };
-  }
-
-  if (status.agents.every(({ recent_runs: runs }) => runs.length === 0)) {
-    return { text: "Nothing has been checked yet", tone: "plain" };
-  }
-
-  return status.scheduler.state === "running"
-    ? { text: "All quiet", tone: "good" }
-    : { text: "No open findings", tone: "plain" };
+/** The host's answer to "is anything wrong?". */
+export function headlineOf({ health }: Status): Label {
+  return { text: health.text, tone: TONES[health.state] ?? "warn" };
 }

@@ -4,7 +4,7 @@ import { agentFile, createGatedSite, createSite, DISK_AGENT, inTurn } from "./si
 it("says what to do next on every empty page", async () => {
   const { read } = await createSite();
 
-  expect(await read("/")).toContain("Nothing has been checked yet");
+  expect(await read("/")).toContain("Not watching: no run has ended yet");
   expect(await read("/inbox")).toContain("No plans are waiting");
   expect(await read("/runs")).toContain("No runs yet");
   expect(await read("/portfolio")).toContain("No runs in the last 30 days");

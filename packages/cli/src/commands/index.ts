@@ -1,4 +1,7 @@
 import type { Command } from "commander";
+import { ack } from "./ack.js";
+import { incidents } from "./incidents.js";
+import { quiet } from "./quiet.js";
 import { add } from "./add.js";
 import { approve } from "./approve.js";
 import { ask } from "./ask.js";
@@ -38,9 +41,9 @@ import { worker } from "./worker.js";
 export const COMMAND_GROUPS: Record<string, ((program: Command) => void)[]> = {
   "Run:": [run, ask, lua, check, up, stop, pause, resume],
 
-  "Look:": [status, list, logs, show, findings, costs, portfolio, memory],
+  "Look:": [status, incidents, list, logs, show, findings, costs, portfolio, memory],
 
-  "Decide:": [pending, approve, reject, snooze, outcome, rate],
+  "Decide:": [pending, approve, reject, ack, snooze, quiet, outcome, rate],
 
   "Set up:": [init, add, edit, prompt, doctor, service, importRuns],
 

@@ -1,3 +1,5 @@
+import type { Screen } from "../terminal/screen.js";
+
 type Part = string | false | 0 | null | undefined;
 
 const SPANS = [
@@ -51,14 +53,24 @@ export function duration(ms: number): string {
     : `${Math.floor(seconds / 60)}m${seconds % 60}s`;
 }
 
+/** In its largest unit: `5m` or `2h`. */
+export function span(spanMs: number): string {
+  const { unit, ms } = SPANS.find((candidate) => spanMs >= candidate.ms) ?? { unit: "s", ms: 1000 };
+
+  return `${Math.round(spanMs / ms)}${unit}`;
+}
+
 /** `5m ago` or `in 2h`. */
 export function relativeTime(isoTime: string): string {
   const aheadMs = Date.parse(isoTime) - Date.now();
-  const distanceMs = Math.abs(aheadMs);
-  const { unit, ms } = SPANS.find((span) => distanceMs >= span.ms) ?? { unit: "s", ms: 1000 };
-  const span = `${Math.round(distanceMs / ms)}${unit}`;
 
-  return aheadMs > 0 ? `in ${span}` : `${span} ago`;
+  return aheadMs > 0 ? `in ${span(aheadMs)}` : `${span(-aheadMs)} ago`;
+}
+
+export function severityLabel(severity: string, isOpen: boolean, { color }: Screen): string {
+  const alarm = severity === "major" ? color.red : color.yellow;
+
+  return isOpen ? alarm(`● ${severity}`) : color.dim(`○ ${severity}`);
 }
 
 export function dueTime(isoTime: string): string {

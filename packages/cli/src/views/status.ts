@@ -9,6 +9,13 @@ type Agent = Status["agents"][number];
 
 const MAX_LISTED_UNDELIVERED = 5;
 
+function describeHealth({ health: { state, text } }: Status, screen: Screen): string {
+  const { color } = screen;
+  const tones: Partial<Record<typeof state, typeof color.red>> = { needs_attention: color.red, all_clear: color.green };
+
+  return color.bold((tones[state] ?? color.yellow)(screen.wrap(text)));
+}
+
 function describeScheduler({ scheduler }: Status, screen: Screen): string {
   const { color } = screen;
   const { state, pid, last_tick_at: lastTickAt } = scheduler;
@@ -102,6 +109,7 @@ export function describeSuggestions(suggestions: readonly string[][], { color }:
 function describeWaiting(status: Status, screen: Screen): string {
   const waiting = [
     { total: status.pending_plans, noun: "plan", state: "to approve", command: "watchd pending" },
+    { total: status.open_incidents, noun: "incident", state: "open", command: "watchd incidents" },
     { total: status.open_findings, noun: "finding", state: "open", command: "watchd findings" },
     { total: status.unrated_runs, noun: "run", state: "to rate", command: "watchd rate" },
   ].filter(({ total }) => total > 0);
@@ -136,6 +144,7 @@ export function describeStatus(status: Status, screen: Screen): string {
   const { agents, problems } = status;
 
   return paragraphs(
+    agents.length + status.open_findings > 0 && describeHealth(status, screen),
     lines(describeScheduler(status, screen), describeSpend(status)),
     agents.length > 0 && describeAgents(agents, screen),
     status.hosts.length > 0 && describeHosts(status.hosts, screen),

@@ -75,7 +75,7 @@ function Stats({ status, findings }: { status: Status; findings: Finding[] }) {
 
 export function OverviewPage({ findings }: { findings: Finding[] }) {
   const { status } = useView();
-  const { text, tone } = headlineOf(status, findings);
+  const { text, tone } = headlineOf(status);
   const troubles = troublesOf(status);
   const channels = status.channels.join(", ");
 

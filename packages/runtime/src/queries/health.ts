@@ -7,60 +7,62 @@ import { MINUTE_MS } from "../util/clock.js";
 /** Cron may start `watchd up --once` this much after a look is due. */
 const OVERDUE_MS = 15 * MINUTE_MS;
 
-/** The newest run may still be under way, and so may another before it. */
-const RUNS_TO_SEARCH = 5;
-
-type Facts = Pick<Status, "agents" | "scheduler" | "problems" | "quiet_until">;
+type Facts = Omit<Status, "health">;
 
 /** Why silence would not mean that all is well. */
-async function reasonNotWatching(
-  { store, clock }: StoreContext,
-  { agents, scheduler }: Facts,
-): Promise<string | undefined> {
+async function reasonNotWatching({ store }: StoreContext, { agents, scheduler, now }: Facts): Promise<string | undefined> {
   const scheduled = agents.filter(({ schedule }) => schedule !== null);
   const active = scheduled.filter(({ paused }) => !paused);
-  const runs = await store.runs.list({ limit: RUNS_TO_SEARCH + agents.length });
+  const runs = await store.runs.list({ exceptStatuses: ["running", "interrupted"], limit: 1 });
 
   if (scheduled.length > 0 && active.length === 0) {
     return "every agent is paused";
   }
 
-  if (!runs.some(({ status }) => status !== "running" && status !== "interrupted")) {
+  if (runs.length === 0) {
     return "no run has ended yet";
   }
 
-  if (scheduler.state === "stalled") {
-    return "the scheduler has stalled";
-  }
-
   const isOverdue = active.some(
-    ({ next_due_at }) => next_due_at && clock.now() - Date.parse(next_due_at) > OVERDUE_MS,
+    ({ next_due_at: dueAt }) => !scheduler.last_tick_at || Date.parse(now) - Date.parse(dueAt ?? now) > OVERDUE_MS,
   );
 
-  return isOverdue && scheduler.state === "stopped"
-    ? "looks are overdue, and no scheduler runs. Start `watchd up`"
-    : undefined;
+  return { running: undefined, stalled: "the scheduler has stalled", stopped: isOverdue ? "no scheduler runs" : undefined }[scheduler.state];
+}
+
+/** Trouble of which there may be no alert yet: a scheduler makes those, and not in a quiet window. */
+async function unannounced({ store }: StoreContext, { agents, problems, undelivered }: Facts): Promise<string[]> {
+  const failed: string[] = [];
+
+  for (const { name } of agents.filter(({ schedule, paused }) => schedule && !paused)) {
+    const [last] = await store.runs.list({ agent: name, exceptStatuses: ["running", "interrupted"], limit: 1 });
+
+    if (last?.status === "error" || last?.verdict === "unable_to_check") {
+      failed.push(`the last run of ${name} could not look at everything`);
+    }
+  }
+
+  return [
+    ...problems.map(({ file }) => `${file} does not load`),
+    ...failed,
+    ...(undelivered.some(({ state, error }) => state === "pending" && error) ? ["messages are not getting through"] : []),
+  ];
 }
 
 /** The one headline: of `status`, the dashboard, the digest and the chat. */
 export async function readHealth(context: StoreContext, facts: Facts): Promise<Health> {
-  const { store, clock, project } = context;
-  const concerns = await readConcerns(store);
+  const concerns: Concern[] = await readConcerns(context.store);
+  const hasAlert = concerns.some(({ state }) => state === "unable_to_check");
+  const [trouble] = hasAlert ? [] : await unannounced(context, facts);
   const reason = await reasonNotWatching(context, facts);
-
-  // A scheduler makes an alert of a broken file. Without one, only this does.
-  const broken = facts.problems
-    .filter(({ message }) => !concerns.some(({ text }) => text.includes(message)))
-    .map(({ file }): Concern => ({ state: "unable_to_check", text: `${file} does not load` }));
 
   const { state, text } = healthOf([
     ...concerns,
-    ...broken,
-    ...(reason ? [{ state: "not_watching" as const, text: reason }] : []),
+    ...(trouble ? [{ state: "unable_to_check", text: trouble } as const] : []),
+    ...(reason ? [{ state: "not_watching", text: reason } as const] : []),
   ]);
-  const until =
-    facts.quiet_until &&
-    timeInWords(Date.parse(facts.quiet_until), clock.now(), project().settings.timezone);
+
+  const until = facts.quiet_until && timeInWords(Date.parse(facts.quiet_until), Date.parse(facts.now), facts.timezone);
 
   return { state, text: until ? `${text}. Quiet until ${until}` : text };
 }

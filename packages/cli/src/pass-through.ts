@@ -7,18 +7,26 @@ const FORWARDED_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
  * Runs a command as if Watch were not in between, and gives its exit code as a shell would.
  * With `keepsStdout`, its output goes to stderr.
  */
-export function passThrough([program = "", ...args]: readonly string[], { keepsStdout = false } = {}): Promise<number> {
-  const child = spawn(program, args, { stdio: ["inherit", keepsStdout ? process.stderr : "inherit", "inherit"] });
+export function passThrough(
+  [program = "", ...args]: readonly string[],
+  { keepsStdout = false } = {},
+): Promise<number> {
+  const child = spawn(program, args, {
+    stdio: ["inherit", keepsStdout ? process.stderr : "inherit", "inherit"],
+  });
 
   // A terminal sends Ctrl-C to the command as well.
-  const forward = (signal: NodeJS.Signals): boolean => (signal === "SIGINT" && process.stdin.isTTY) || child.kill(signal);
+  const forward = (signal: NodeJS.Signals): boolean =>
+    (signal === "SIGINT" && process.stdin.isTTY) || child.kill(signal);
 
   for (const signal of FORWARDED_SIGNALS) {
     process.on(signal, forward);
   }
 
   return new Promise<number>((resolve) => {
-    child.on("exit", (code, signal) => resolve(code ?? 128 + constants.signals[signal ?? "SIGKILL"]));
+    child.on("exit", (code, signal) =>
+      resolve(code ?? 128 + constants.signals[signal ?? "SIGKILL"]),
+    );
     child.on("error", ({ code }: NodeJS.ErrnoException) => {
       process.stderr.write(`watchd: ${program} could not be started (${code}).\n`);
       resolve(code === "ENOENT" ? 127 : 126);

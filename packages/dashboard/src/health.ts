@@ -59,7 +59,10 @@ export function troublesOf(status: Status): Trouble[] {
   ];
 }
 
-const TONES: Partial<Record<Status["health"]["state"], Label["tone"]>> = { needs_attention: "bad", all_clear: "good" };
+const TONES: Partial<Record<Status["health"]["state"], Label["tone"]>> = {
+  needs_attention: "bad",
+  all_clear: "good",
+};
 
 /** The host's answer to "is anything wrong?". */
 export function headlineOf({ health }: Status): Label {

@@ -11,7 +11,9 @@ export function ack(program: Command): void {
       action(async (session, id: string) => {
         const watch = await session.open();
 
-        session.print(await watch.ack(id, { by: session.user }), (incident, screen) => describeIncidents([incident], screen));
+        session.print(await watch.ack(id, { by: session.user }), (incident, screen) =>
+          describeIncidents([incident], screen),
+        );
       }),
     );
 }

@@ -11,18 +11,26 @@ interface IncidentOptions {
   since?: string;
 }
 
-async function showIncidents(session: Session, id: string | undefined, { all, since }: IncidentOptions): Promise<void> {
+async function showIncidents(
+  session: Session,
+  id: string | undefined,
+  { all, since }: IncidentOptions,
+): Promise<void> {
   const watch = await session.open();
 
   if (id !== undefined) {
     const { timezone } = await watch.status({ recentRuns: 0 });
 
-    return session.print(await watch.incident(id), (incident, screen) => describeIncident(incident, screen, { timezone, isVerbose: session.options.verbose }));
+    return session.print(await watch.incident(id), (incident, screen) =>
+      describeIncident(incident, screen, { timezone, isVerbose: session.options.verbose }),
+    );
   }
 
   // Whoever asks what happened since a time wants what is over as well.
   const withResolved = all || since !== undefined;
-  const none = withResolved ? "No incidents." : "No open incidents. `--all` adds the resolved ones.";
+  const none = withResolved
+    ? "No incidents."
+    : "No open incidents. `--all` adds the resolved ones.";
 
   session.print(await watch.incidents({ all: withResolved, since }), (found, screen) =>
     found.length > 0 ? paragraphs(describeIncidents(found, screen), screen.color.dim(HINT)) : none,

@@ -19,7 +19,9 @@ async function quietAround(session: Session, command: string[]): Promise<void> {
   const run = (): Promise<number> => passThrough(command, { keepsStdout: session.options.json });
 
   const watch = await session.open().catch((error) => {
-    session.stderr.write(`watchd: the command runs with no quiet window. ${describeFailure(error).message}`);
+    session.stderr.write(
+      `watchd: the command runs with no quiet window. ${describeFailure(error).message}`,
+    );
   });
 
   process.exitCode = await (watch ? watch.quietDuring(run) : run());
@@ -39,7 +41,9 @@ async function setWindow(session: Session, words: string[]): Promise<void> {
   }
 
   const watch = await session.open();
-  const { quiet_until } = words[0] ? await watch.quiet(words[0], { by: session.user }) : await watch.status();
+  const { quiet_until } = words[0]
+    ? await watch.quiet(words[0], { by: session.user })
+    : await watch.status();
 
   session.print({ quiet_until }, describeWindow);
 }
@@ -48,6 +52,9 @@ export function quiet(program: Command): void {
   program
     .command("quiet")
     .description("page nobody during maintenance")
-    .argument("[time...]", "a duration such as 30m, `off`, or `--` and a command to be quiet around")
+    .argument(
+      "[time...]",
+      "a duration such as 30m, `off`, or `--` and a command to be quiet around",
+    )
     .action(action(setWindow));
 }

@@ -8,20 +8,34 @@ import { describeIncidents } from "../views/incidents.js";
 const DEFAULT_DURATION = "24h";
 const INCIDENT_ID = /^#?\d+$/;
 
-async function silence(session: Session, subject: string, second: string | undefined, third: string | undefined, { host }: { host?: string }): Promise<void> {
+async function silence(
+  session: Session,
+  subject: string,
+  second: string | undefined,
+  third: string | undefined,
+  { host }: { host?: string },
+): Promise<void> {
   const watch = await session.open();
 
   if (INCIDENT_ID.test(subject) && third === undefined) {
-    const incident = await watch.snoozeIncident(subject, second ?? DEFAULT_DURATION, { by: session.user });
+    const incident = await watch.snoozeIncident(subject, second ?? DEFAULT_DURATION, {
+      by: session.user,
+    });
 
     return session.print(incident, (value, screen) => describeIncidents([value], screen));
   }
 
   if (second === undefined) {
-    throw new CommandError("usage", "Give an incident's number, or an agent and its finding's key.");
+    throw new CommandError(
+      "usage",
+      "Give an incident's number, or an agent and its finding's key.",
+    );
   }
 
-  session.print(await watch.snooze({ agent: subject, key: second, duration: third ?? DEFAULT_DURATION, host }), describeFindings);
+  session.print(
+    await watch.snooze({ agent: subject, key: second, duration: third ?? DEFAULT_DURATION, host }),
+    describeFindings,
+  );
 }
 
 export function snooze(program: Command): void {

@@ -11,7 +11,10 @@ const MAX_LISTED_UNDELIVERED = 5;
 
 function describeHealth({ health: { state, text } }: Status, screen: Screen): string {
   const { color } = screen;
-  const tones: Partial<Record<typeof state, typeof color.red>> = { needs_attention: color.red, all_clear: color.green };
+  const tones: Partial<Record<typeof state, typeof color.red>> = {
+    needs_attention: color.red,
+    all_clear: color.green,
+  };
 
   return color.bold((tones[state] ?? color.yellow)(screen.wrap(text)));
 }

@@ -56,7 +56,8 @@ export interface Agent {
   timeoutMs: number;
   maxQuietMs: number;
   remindMs: number;
-  resolveAfterMs: number;
+  /** Absent unless the owner set it. */
+  resolveAfterMs?: number;
   /** `always` sends a scheduled run's report even when nothing changed. */
   report: "changes" | "always";
   /** Names of read and act functions, which may include `default`. */

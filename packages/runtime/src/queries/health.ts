@@ -10,7 +10,10 @@ const OVERDUE_MS = 15 * MINUTE_MS;
 type Facts = Omit<Status, "health">;
 
 /** Why silence would not mean that all is well. */
-async function reasonNotWatching({ store }: StoreContext, { agents, scheduler, now }: Facts): Promise<string | undefined> {
+async function reasonNotWatching(
+  { store }: StoreContext,
+  { agents, scheduler, now }: Facts,
+): Promise<string | undefined> {
   const scheduled = agents.filter(({ schedule }) => schedule !== null);
   const active = scheduled.filter(({ paused }) => !paused);
   const runs = await store.runs.list({ exceptStatuses: ["running", "interrupted"], limit: 1 });
@@ -24,18 +27,30 @@ async function reasonNotWatching({ store }: StoreContext, { agents, scheduler, n
   }
 
   const isOverdue = active.some(
-    ({ next_due_at: dueAt }) => !scheduler.last_tick_at || Date.parse(now) - Date.parse(dueAt ?? now) > OVERDUE_MS,
+    ({ next_due_at: dueAt }) =>
+      !scheduler.last_tick_at || Date.parse(now) - Date.parse(dueAt ?? now) > OVERDUE_MS,
   );
 
-  return { running: undefined, stalled: "the scheduler has stalled", stopped: isOverdue ? "no scheduler runs" : undefined }[scheduler.state];
+  return {
+    running: undefined,
+    stalled: "the scheduler has stalled",
+    stopped: isOverdue ? "no scheduler runs" : undefined,
+  }[scheduler.state];
 }
 
 /** Trouble of which there may be no alert yet: a scheduler makes those, and not in a quiet window. */
-async function unannounced({ store }: StoreContext, { agents, problems, undelivered }: Facts): Promise<string[]> {
+async function unannounced(
+  { store }: StoreContext,
+  { agents, problems, undelivered }: Facts,
+): Promise<string[]> {
   const failed: string[] = [];
 
   for (const { name } of agents.filter(({ schedule, paused }) => schedule && !paused)) {
-    const [last] = await store.runs.list({ agent: name, exceptStatuses: ["running", "interrupted"], limit: 1 });
+    const [last] = await store.runs.list({
+      agent: name,
+      exceptStatuses: ["running", "interrupted"],
+      limit: 1,
+    });
 
     if (last?.status === "error" || last?.verdict === "unable_to_check") {
       failed.push(`the last run of ${name} could not look at everything`);
@@ -45,7 +60,9 @@ async function unannounced({ store }: StoreContext, { agents, problems, undelive
   return [
     ...problems.map(({ file }) => `${file} does not load`),
     ...failed,
-    ...(undelivered.some(({ state, error }) => state === "pending" && error) ? ["messages are not getting through"] : []),
+    ...(undelivered.some(({ state, error }) => state === "pending" && error)
+      ? ["messages are not getting through"]
+      : []),
   ];
 }
 
@@ -62,7 +79,9 @@ export async function readHealth(context: StoreContext, facts: Facts): Promise<H
     ...(reason ? [{ state: "not_watching", text: reason } as const] : []),
   ]);
 
-  const until = facts.quiet_until && timeInWords(Date.parse(facts.quiet_until), Date.parse(facts.now), facts.timezone);
+  const until =
+    facts.quiet_until &&
+    timeInWords(Date.parse(facts.quiet_until), Date.parse(facts.now), facts.timezone);
 
   return { state, text: until ? `${text}. Quiet until ${until}` : text };
 }

@@ -1,11 +1,18 @@
 export type { FileAccess, LogPath, Problem } from "./file-access.js";
-export type { CursorOptions } from "./follow/last-run.js";
-export type { Group } from "./group/groups.js";
+export type { Group } from "./group/describe.js";
 export type { Level } from "./levels.js";
 export { LogError } from "./log-error.js";
 export {
+  type Coverage,
+  type CursorOptions,
+  type EntriesResult,
   LogReader,
   type LogReaderOptions,
   type ReadRequest,
   type ReadResult,
 } from "./log-reader.js";
+export type { Bucket, KindCounts } from "./measure/buckets.js";
+export { type Durations, percentileOf } from "./measure/durations.js";
+export type { LoginCounts } from "./measure/login-counts.js";
+export type { RouteCounts } from "./measure/route-counts.js";
+export type { LogEntry } from "./newest-entries.js";

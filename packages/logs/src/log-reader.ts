@@ -1,20 +1,34 @@
-import { type FileAccess, PLAIN_PATHS } from "./file-access.js";
-import { type CursorOptions, LastRun } from "./follow/last-run.js";
-import type { Group } from "./group/groups.js";
+import { Digest, type DigestOptions, type Summary } from "./digest.js";
+import { type FileAccess, PLAIN_PATHS, type Problem } from "./file-access.js";
+import { type Cursor, decodeCursor, encodeCursor } from "./follow/cursor.js";
+import { readHistory } from "./follow/history.js";
+import { LastRun } from "./follow/last-run.js";
+import { type Learned, restoreLearning, saveLearning } from "./group/learned.js";
 import { LEVELS, type Level, levelNamed } from "./levels.js";
 import { LogError } from "./log-error.js";
+import { type LogEntry, NewestEntries } from "./newest-entries.js";
 import { LineParser } from "./parse/line-parser.js";
 import { WHOLE_FILE } from "./read/line-reader.js";
 import { RotatedMeanwhile } from "./read/log-file.js";
-import { Scan } from "./scan.js";
-import { startTimeOf } from "./since.js";
+import { Scan, type Unreadable } from "./scan.js";
+import { timeOf } from "./since.js";
 
 const MAX_ATTEMPTS = 3;
+const LOST_CURSOR =
+  "The saved position is damaged or from another version, so the last 24 hours were read.";
+
+/** Where a read since "last_run" starts, and where the next run should. */
+export interface CursorOptions {
+  /** What `onAdvance` last gave in the previous run. Absent on a first run. */
+  previous?: string;
+  /** Gets the whole cursor so far, after each read that moved it. */
+  onAdvance(cursor: string): void;
+}
 
 export interface LogReaderOptions {
   /** Default: each pattern is the path of one file. */
   access?: FileAccess;
-  /** Hides secrets, keeping every line break. All text passes through it before it is used. */
+  /** Hides secrets, keeping every line break. All text passes through it before it is shown. */
   mask?(text: string): string;
   cursor?: CursorOptions;
   /** Epoch milliseconds. */
@@ -22,14 +36,39 @@ export interface LogReaderOptions {
 }
 
 export interface ReadRequest {
+  /** "last_run", a duration such as "2h", or a time. Default: whole files. */
   since?: string | number;
+  until?: string | number;
+  /** The mildest level to count. */
   level?: string;
+  /** Leaves out each entry whose text or template holds one of these. */
+  ignore?: readonly string[];
+  /** Reads each log's rotated files too, up to a fixed size. "last_run" follows them anyway. */
+  rotated?: boolean;
+  /** Adds `buckets`, and the evidence of each group of warnings or worse. */
+  measure?: boolean;
+  /** Which groups to describe. Default: all. */
+  offset?: number;
+  limit?: number;
   signal?: AbortSignal;
 }
 
-export interface ReadResult extends Pick<Scan, "files" | "entries" | "gaps" | "unreadable"> {
-  groups: Group[];
-  hasOverflowed: boolean;
+/** What a read could and could not see. */
+export interface Coverage {
+  files: string[];
+  /** Where entries since the last run may be lost. */
+  gaps: Problem[];
+  unreadable: Unreadable[];
+  /** With `rotated`, if the logs were too large: the time from which all were read. */
+  complete_from?: string;
+}
+
+export type ReadResult = Summary & Coverage;
+
+export interface EntriesResult extends Coverage {
+  /** Newest first. */
+  entries: LogEntry[];
+  total: number;
 }
 
 function minimumLevelOf(name = "all"): Level {
@@ -44,49 +83,114 @@ function minimumLevelOf(name = "all"): Level {
 
 /** Reads logs for one run: all its reads since "last_run" see the same entries. */
 export class LogReader {
+  readonly #access: FileAccess;
+  readonly #previous: Cursor | undefined;
+  readonly #learned: Learned;
   #lastRun: LastRun | undefined;
   #turn: Promise<unknown> = Promise.resolve();
 
-  constructor(private readonly options: LogReaderOptions = {}) {}
+  constructor(private readonly options: LogReaderOptions = {}) {
+    const saved = options.cursor?.previous;
+
+    this.#access = options.access ?? PLAIN_PATHS;
+    this.#previous = saved ? decodeCursor(saved) : undefined;
+    this.#learned = restoreLearning(this.#previous?.learned, this.#now());
+  }
+
+  /** The patterns that earlier runs have followed. */
+  get followed(): string[] {
+    return this.#previous?.patterns ?? [];
+  }
+
+  /** The kinds of entry in the logs, worst first. */
+  read(patterns: string[], request: ReadRequest = {}): Promise<ReadResult> {
+    return this.#inTurn(async () => {
+      const { digest, coverage } = await this.#scan(patterns, request);
+      const summary = digest.finish(request.offset ?? 0, request.limit ?? Number.POSITIVE_INFINITY);
+
+      this.#saveCursor();
+
+      return { ...summary, ...coverage };
+    });
+  }
+
+  /** The newest `limit` entries of the group with this key. */
+  entries(patterns: string[], key: string, request: ReadRequest = {}): Promise<EntriesResult> {
+    return this.#inTurn(async () => {
+      const newest = new NewestEntries(key, request.limit ?? 10);
+      const { parser, coverage } = await this.#scan(patterns, request, newest.add);
+
+      this.#saveCursor();
+
+      return { entries: newest.describe(parser), total: newest.total, ...coverage };
+    });
+  }
+
+  #now(): number {
+    return this.options.now?.() ?? Date.now();
+  }
 
   /** Reads take turns, since each may fix the window that the next must see. */
-  read(patterns: string[], request: ReadRequest = {}): Promise<ReadResult> {
-    const result = this.#turn.then(() => this.#readDespiteRotation(patterns, request));
+  #inTurn<Result>(read: () => Promise<Result>): Promise<Result> {
+    const attempt = (number: number): Promise<Result> =>
+      read().catch((error: unknown) =>
+        error instanceof RotatedMeanwhile && number < MAX_ATTEMPTS
+          ? attempt(number + 1)
+          : Promise.reject(error),
+      );
+    const result = this.#turn.then(() => attempt(1));
 
     this.#turn = result.catch(() => {});
 
     return result;
   }
 
-  async #readDespiteRotation(patterns: string[], request: ReadRequest): Promise<ReadResult> {
-    for (let attempt = 1; ; attempt += 1) {
-      try {
-        return await this.#readOnce(patterns, request);
-      } catch (error) {
-        if (!(error instanceof RotatedMeanwhile) || attempt === MAX_ATTEMPTS) {
-          throw error;
-        }
-      }
-    }
+  async #scan(
+    patterns: string[],
+    request: ReadRequest,
+    onEntry?: DigestOptions["onEntry"],
+  ): Promise<{ parser: LineParser; digest: Digest; coverage: Coverage }> {
+    const { until, ignore = [], measure = false, signal = new AbortController().signal } = request;
+    const now = this.#now();
+    const parser = new LineParser(this.options.mask ?? ((text) => text), now);
+    const digest = new Digest(parser, this.#learned, now, {
+      minimumLevel: minimumLevelOf(request.level),
+      endTime: until === undefined ? Number.POSITIVE_INFINITY : timeOf(until, now),
+      ignore,
+      measure,
+      onEntry,
+    });
+
+    const scan = new Scan(parser, digest.takerFor, signal);
+    const completeFrom = await this.#readFiles(patterns, request, scan, now);
+    const { files, gaps, unreadable } = scan;
+    const cut = completeFrom && { complete_from: new Date(completeFrom).toISOString() };
+
+    return { parser, digest, coverage: { files: files.sort(), gaps, unreadable, ...cut } };
   }
 
-  async #readOnce(patterns: string[], request: ReadRequest): Promise<ReadResult> {
-    const { access = PLAIN_PATHS, mask = (text: string) => text, cursor } = this.options;
-    const { since, level, signal = new AbortController().signal } = request;
-    const now = this.options.now?.() ?? Date.now();
-    const isTimed = since !== undefined && since !== "last_run";
-    const startTime = isTimed ? startTimeOf(since, now) : undefined;
+  async #readFiles(
+    patterns: string[],
+    { since, rotated }: ReadRequest,
+    scan: Scan,
+    now: number,
+  ): Promise<number | undefined> {
+    const startTime = since === undefined || since === "last_run" ? undefined : timeOf(since, now);
+    const { files, unreadable } = await this.#access.find(patterns, scan.signal);
 
-    const scan = new Scan(new LineParser(mask, now), minimumLevelOf(level), signal);
-    const found = await access.find(patterns, signal);
-
-    scan.unreadable.push(...found.unreadable);
+    scan.unreadable.push(...unreadable);
 
     if (since === "last_run") {
-      this.#lastRun ??= new LastRun(access, cursor, now);
-      await this.#lastRun.read(patterns, found.files, scan);
+      if (this.options.cursor?.previous && !this.#previous) {
+        scan.gaps.push({ path: patterns.join(", "), reason: LOST_CURSOR });
+      }
+
+      this.#lastRun ??= new LastRun(this.#access, this.#previous, now);
+      await this.#lastRun.read(patterns, files, scan);
+    } else if (rotated) {
+      return readHistory(files, this.#access, startTime, scan);
     } else {
-      for (const path of found.files) {
+      for (const path of files) {
         const file = await scan.inspect(path);
 
         if (file) {
@@ -95,16 +199,14 @@ export class LogReader {
       }
     }
 
-    const { files, entries, gaps, unreadable, groups } = scan;
-    const { hasOverflowed } = groups;
+    return undefined;
+  }
 
-    return {
-      groups: groups.sorted(),
-      files: files.sort(),
-      entries,
-      gaps,
-      unreadable,
-      hasOverflowed,
-    };
+  #saveCursor(): void {
+    if (this.#lastRun) {
+      const cursor = { ...this.#lastRun.cursor(), learned: saveLearning(this.#learned) };
+
+      this.options.cursor?.onAdvance(encodeCursor(cursor));
+    }
   }
 }

@@ -1,6 +1,4 @@
 import type { LogPath, Problem } from "./file-access.js";
-import { Groups } from "./group/groups.js";
-import { type Level, rankOf } from "./levels.js";
 import { type Entry, EntryJoiner } from "./parse/entry-joiner.js";
 import type { LineParser } from "./parse/line-parser.js";
 import { countLinesBefore, readBlocks, type Span } from "./read/line-reader.js";
@@ -14,30 +12,36 @@ import {
 } from "./read/log-file.js";
 import { entriesSince } from "./since.js";
 
+export interface Unreadable extends Problem {
+  /** It could be opened, and holds no text. */
+  is_binary?: true;
+}
+
 /** How far a read got. */
 export interface Progress {
   offset: number;
   lines: number | undefined;
   /** The bytes before `offset`. Absent when nothing was read. */
   tail?: Buffer;
+  /** The first time that a line stated. */
+  firstTime?: number;
   hasFailed: boolean;
 }
 
-/** Gathers what one call finds, file by file. */
+/** Gives the function that takes each entry of one log, in order. */
+export type EntryTaker = (path: string) => (entry: Entry) => void;
+
+/** Turns the logs of one read into entries, and records which could not be read. */
 export class Scan {
-  readonly groups: Groups;
   readonly files: string[] = [];
   readonly gaps: Problem[] = [];
-  readonly unreadable: (Problem & { isBinary?: boolean })[] = [];
-  entries = 0;
+  readonly unreadable: Unreadable[] = [];
 
   constructor(
-    private readonly parser: LineParser,
-    private readonly minimumLevel: Level,
+    readonly parser: LineParser,
+    readonly takerFor: EntryTaker,
     readonly signal: AbortSignal,
-  ) {
-    this.groups = new Groups(parser);
-  }
+  ) {}
 
   /** Gives nothing for a file that cannot be read, and records why. */
   async inspect(file: LogPath): Promise<LogFile | undefined> {
@@ -50,11 +54,11 @@ export class Scan {
     }
   }
 
-  /** Counts the entries in the span, leaving out those before `startTime`. */
+  /** Passes on the entries in the span, leaving out those before `startTime`. */
   async read(file: LogFile, span: Span, startTime?: number): Promise<Progress> {
-    const count = this.#counterFor(file.path);
-    const window = startTime === undefined ? undefined : entriesSince(startTime, count);
-    const joiner = new EntryJoiner(window?.add ?? count, span.start > 0);
+    const take = this.takerFor(file.path);
+    const window = startTime === undefined ? undefined : entriesSince(startTime, take);
+    const joiner = new EntryJoiner(window?.add ?? take, span.start > 0);
     const progress: Progress = { offset: span.start, lines: span.linesBefore, hasFailed: false };
 
     try {
@@ -65,6 +69,7 @@ export class Scan {
 
         this.parser.eachLine(bytes, (line, time, raw) => {
           lineNumber += 1;
+          progress.firstTime ??= time;
           joiner.add(line, time, raw, lineNumber);
         });
 
@@ -85,19 +90,6 @@ export class Scan {
     return progress;
   }
 
-  #counterFor(path: string): (entry: Entry) => void {
-    const count = this.groups.counterFor(path);
-    const minimumRank = rankOf(this.minimumLevel);
-
-    return (entry) => {
-      this.entries += 1;
-
-      if (rankOf(entry.head.level) >= minimumRank) {
-        count(entry);
-      }
-    };
-  }
-
   #fail(path: string, cause: unknown): void {
     this.signal.throwIfAborted();
 
@@ -107,7 +99,7 @@ export class Scan {
 
     this.unreadable.push(
       cause instanceof NotText
-        ? { path, reason: cause.message, isBinary: true }
+        ? { path, reason: cause.message, is_binary: true }
         : { path, reason: `${path} could not be read: ${reasonOf(cause)}.` },
     );
   }

@@ -10,7 +10,7 @@ const MAX_HELD_ENTRIES = 200;
 const MAX_HELD_ENTRY_BYTES = 64 * 1024;
 
 /** The time that a duration, a written time or an epoch time stands for. */
-export function startTimeOf(since: string | number, now: number): number {
+export function timeOf(since: string | number, now: number): number {
   const text = String(since).trim();
   const [, amount, ...units] = DURATION.exec(text) ?? [];
   const unitMs = UNITS_MS[units.findIndex(Boolean)];

@@ -1,39 +1,52 @@
-import type { ReadResult } from "@watch/logs";
 import { z } from "zod";
 import { type Capability, defineCapability } from "../capability.js";
 import type { Surroundings } from "../options.js";
-import { pageArgs, pageOf } from "../paging.js";
-import type { GuardedRead } from "./guarded-reader.js";
+import { pageArgs } from "../paging.js";
+import type { GuardedReader } from "./guarded-reader.js";
 
 const GROUPS_PER_PAGE = 20;
 const MAX_PATTERNS = 500;
+const MAX_IGNORED = 500;
+const MAX_ENTRIES = 100;
+
+const glob = z.union([z.string().min(1), z.array(z.string().min(1)).min(1).max(MAX_PATTERNS)], {
+  error: `expected a pattern such as "logs/*.log", or a list of 1 to ${MAX_PATTERNS}`,
+});
+const time = z.union([z.string(), z.number()]).optional();
 
 const logsArgs = z.object({
-  glob: z.union([z.string().min(1), z.array(z.string().min(1)).min(1).max(MAX_PATTERNS)], {
-    error: `expected a pattern such as "logs/*.log", or a list of 1 to ${MAX_PATTERNS}`,
-  }),
-  since: z.union([z.string(), z.number()]).optional(),
+  glob,
+  since: time,
   level: z.string().optional(),
   ...pageArgs(GROUPS_PER_PAGE),
+  until: time,
+  ignore: z.array(z.string().min(1)).max(MAX_IGNORED).optional(),
+  rotated: z.boolean().optional(),
+  measure: z.boolean().optional(),
 });
 
-function noteOn({ files, unreadable, hasOverflowed }: ReadResult): { note?: string } {
-  if (files.length === 0 && unreadable.length === 0) {
-    return { note: "No log was read: no file matches. Find paths with glob or list_dir." };
-  }
-
-  return hasOverflowed
-    ? { note: "There were too many kinds of message, so some are counted in broader groups." }
-    : {};
-}
+const entriesArgs = z.object({
+  key: z.string().min(1),
+  since: time,
+  limit: z.int().min(1).max(MAX_ENTRIES).default(5),
+  glob: glob.optional(),
+});
 
 export function createLogCapabilities(surroundings: Surroundings): Capability[] {
   const { readRoot } = surroundings;
-  let reader: Promise<GuardedRead> | undefined;
+  let loading: Promise<GuardedReader> | undefined;
 
   if (!readRoot) {
     return [];
   }
+
+  const loadReader = (): Promise<GuardedReader> => {
+    loading ??= import("./guarded-reader.js").then(
+      ({ GuardedReader }) => new GuardedReader({ ...surroundings, readRoot }),
+    );
+
+    return loading;
+  };
 
   return [
     defineCapability({
@@ -42,15 +55,22 @@ export function createLogCapabilities(surroundings: Surroundings): Capability[] 
         'Groups log entries, worst first: {groups={{key,path,level,count,template,sample}},gaps,unreadable}. since: "last_run" or "2h". level: minimum, as "error".',
       args: logsArgs,
       effect: "read",
-      async handler({ glob, since, level, ...page }, context) {
-        reader ??= import("./guarded-reader.js").then(({ createGuardedRead }) =>
-          createGuardedRead({ ...surroundings, readRoot }),
-        );
+      async handler({ glob, page, per_page, ...request }, context) {
+        const paging = request.measure ? {} : { offset: (page - 1) * per_page, limit: per_page };
+        const result = await (await loadReader()).groups(glob, { ...request, ...paging }, context);
 
-        const result = await (await reader)(glob, { since, level }, context);
-        const { groups, hasOverflowed, ...sources } = result;
+        return request.measure ? result : { ...result, page, per_page };
+      },
+    }),
 
-        return { ...pageOf("groups", groups, page, hasOverflowed), ...sources, ...noteOn(result) };
+    defineCapability({
+      name: "log_entries",
+      description: "One log group's newest entries: {entries={{path,line,at,text}},total}.",
+      args: entriesArgs,
+      effect: "read",
+      async handler({ key, glob, ...request }, context) {
+        // The key of a finding about a group is the group's key after `log:`.
+        return (await loadReader()).entries(key.replace(/^log:/, ""), glob, request, context);
       },
     }),
   ];

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { savedLearningSchema } from "../group/learned.js";
 
 const fingerprintSchema = z.object({ bytes: z.int().min(0), hash: z.string() });
 
@@ -13,6 +14,8 @@ const markSchema = z.object({
   tail: fingerprintSchema,
   /** The size of an archive that has been seen to its end. */
   archiveBytes: z.int().optional(),
+  /** While the file is of this version, it holds nothing new. */
+  version: z.string().optional(),
 });
 
 const cursorSchema = z.object({
@@ -22,6 +25,7 @@ const cursorSchema = z.object({
   /** Every file that these matched has a mark, so a match without one is new. */
   patterns: z.array(z.string()),
   marks: z.array(markSchema),
+  learned: savedLearningSchema.optional(),
 });
 
 export type Fingerprint = z.infer<typeof fingerprintSchema>;

@@ -1,27 +1,18 @@
 import type { FileAccess, LogPath } from "../file-access.js";
 import type { Span } from "../read/line-reader.js";
 import type { Scan } from "../scan.js";
-import { type Cursor, decodeCursor, encodeCursor, type Mark } from "./cursor.js";
+import type { Cursor, Mark } from "./cursor.js";
 import { isFinishedArchive, markAfter, markAtEnd } from "./marks.js";
 import { isDatedName, isLiveName, isSuperseded, type LogPart, logNameOf } from "./rotation.js";
 import { type Survey, surveyLogs } from "./survey.js";
 import { traceMarks } from "./trace-marks.js";
+import { findUnchangedLogs, type UnchangedLogs } from "./unchanged.js";
 
 const FIRST_LOOK_MS = 24 * 3_600_000;
 const MAX_REMEMBERED_PATTERNS = 200;
 
 const LOST_CONTENT =
   "It was emptied, replaced or removed since the last run, and no rotated copy was found. Entries written in between may be lost.";
-const LOST_CURSOR =
-  "The saved position is damaged or from another version, so the last 24 hours were read.";
-
-/** Where a read since "last_run" starts, and where the next run should. */
-export interface CursorOptions {
-  /** What `onAdvance` last gave in the previous run. Absent on a first run. */
-  previous?: string;
-  /** Gets the whole cursor so far, after each read that moved it. */
-  onAdvance(cursor: string): void;
-}
 
 /** What one call did, to be kept only if the whole call succeeds. */
 interface Advance {
@@ -57,7 +48,7 @@ function wasBeingWritten({ path, offset }: Mark, { logs }: Survey): boolean {
  */
 export class LastRun {
   readonly #previous: Cursor;
-  readonly #hasLostCursor: boolean;
+  readonly #unchanged: UnchangedLogs;
   readonly #knownLogs: Set<string>;
   readonly #patterns: Set<string>;
 
@@ -69,25 +60,25 @@ export class LastRun {
 
   constructor(
     private readonly access: FileAccess,
-    private readonly options: CursorOptions | undefined,
+    saved: Cursor | undefined,
     private readonly now: number,
   ) {
-    const saved = options?.previous ? decodeCursor(options.previous) : undefined;
-
     this.#previous = saved ?? { at: now, patterns: [], marks: [] };
-    this.#hasLostCursor = Boolean(options?.previous) && !saved;
+    this.#unchanged = findUnchangedLogs(this.#previous.marks, access);
     this.#knownLogs = new Set(this.#previous.marks.map(({ path }) => logNameOf(path)));
     this.#patterns = new Set(this.#previous.patterns);
   }
 
   async read(patterns: string[], files: readonly LogPath[], scan: Scan): Promise<void> {
     const isNamed = await this.access.matcher(patterns);
-    const expected = [...this.#knownLogs].filter(isNamed);
-    const survey = await surveyLogs(files, expected, this.access, scan);
+    const { logs, realPaths } = this.#unchanged;
+    const expected = [...this.#knownLogs].filter((log) => !logs.has(log) && isNamed(log));
+    const changed = files.filter(({ realPath }) => !realPaths.has(realPath));
+    const survey = await surveyLogs(changed, expected, this.access, scan);
 
-    if (this.#hasLostCursor) {
-      scan.gaps.push({ path: patterns.join(", "), reason: LOST_CURSOR });
-    }
+    scan.files.push(
+      ...files.filter(({ realPath }) => realPaths.has(realPath)).map(({ path }) => path),
+    );
 
     const advance = await this.#readWindow(patterns, survey, scan);
 
@@ -99,8 +90,6 @@ export class LastRun {
         this.#patterns.add(pattern);
       }
     }
-
-    this.options?.onAdvance(encodeCursor(this.#cursor()));
   }
 
   async #readWindow(patterns: string[], survey: Survey, scan: Scan): Promise<Advance> {
@@ -182,7 +171,7 @@ export class LastRun {
     }
   }
 
-  #cursor(): Cursor {
+  cursor(): Cursor {
     const untouched = this.#previous.marks.filter((mark) => !this.#retired.has(mark));
 
     return {

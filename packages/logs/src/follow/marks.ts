@@ -43,6 +43,7 @@ export function markAfter(part: LogPart, progress: Progress, start: Mark | undef
     head: fingerprintOf(part.head.subarray(0, offset)),
     tail: !tail && start ? start.tail : fingerprintOf(tail ?? Buffer.alloc(0)),
     archiveBytes: part.isGzip && !hasFailed ? part.bytes : undefined,
+    version: hasFailed ? undefined : part.version,
   };
 }
 

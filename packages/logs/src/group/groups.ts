@@ -1,37 +1,41 @@
 import { type Level, rankOf } from "../levels.js";
 import type { Entry } from "../parse/entry-joiner.js";
 import type { Line } from "../parse/line.js";
-import type { LineParser } from "../parse/line-parser.js";
-import { broaderKindOf, catchAllKindOf, type Kind, kindOf, outlineOf } from "./kind.js";
-import { clip, sampleOf } from "./sample.js";
+import { findFamilies } from "./families.js";
+import {
+  broaderKindOf,
+  catchAllKindOf,
+  type Kind,
+  kindOf,
+  outlineOf,
+  requestKindOf,
+} from "./kind.js";
+import type { Learned } from "./learned.js";
+import type { Route, Routes } from "./routes.js";
+import {
+  countEntry,
+  exampleSlotOf,
+  MAX_EXAMPLES,
+  mergeTally,
+  openTally,
+  type Tally,
+} from "./tally.js";
 
 /** For each level apart, so that a flood of chatter cannot crowd out an error. */
-const MAX_EXACT_GROUPS = 5000;
-const MAX_BROAD_GROUPS = 1000;
+const MAX_EXACT_KINDS = 5000;
+const MAX_BROAD_KINDS = 1000;
 
-const MAX_TEMPLATE_CHARS = 160;
 const MAX_REMEMBERED_CHARS = 2_000_000;
+const MAX_EXAMPLE_BYTES = 8_000_000;
+const BYTES_PER_EXAMPLE = 300;
 
-interface Tally extends Kind {
-  path: string;
-  level: Level;
-  count: number;
-  firstLine: number;
-  lastLine: number;
-  firstAt: number;
-  lastAt: number;
-  sample: string;
-}
+/** Finds the tally of each entry of one file. */
+export type Sorter = (entry: Entry, route: Route | undefined) => Tally;
 
-export interface Group extends Kind {
-  path: string;
-  level: Level;
-  count: number;
-  first_line: number;
-  last_line: number;
-  first_at?: string;
-  last_at?: string;
-  sample: string;
+/** A tally under its final key. */
+export interface SettledTally extends Tally {
+  /** The keys that it joins, if it is a family. */
+  memberKeys: string[];
 }
 
 function worstFirst(left: Tally, right: Tally): number {
@@ -39,17 +43,8 @@ function worstFirst(left: Tally, right: Tally): number {
     rankOf(right.level) - rankOf(left.level) ||
     right.count - left.count ||
     Number(left.path > right.path) - Number(left.path < right.path) ||
-    left.firstLine - right.firstLine
+    left.first.lineNumber - right.first.lineNumber
   );
-}
-
-function toGroup({ firstLine, lastLine, firstAt, lastAt, sample, ...rest }: Tally): Group {
-  const times = Number.isFinite(firstAt) && {
-    first_at: new Date(firstAt).toISOString(),
-    last_at: new Date(lastAt).toISOString(),
-  };
-
-  return { ...rest, first_line: firstLine, last_line: lastLine, ...times, sample };
 }
 
 /** Counts entries by file and kind, in bounded memory. */
@@ -57,20 +52,25 @@ export class Groups {
   /** Some entries were counted in broader groups, because there were too many kinds. */
   hasOverflowed = false;
 
-  readonly #byLevel = new Map<Level, Map<string, Tally>>();
+  readonly #keysByLevel = new Map<Level, Set<string>>();
+  readonly #tallies = new Map<string, Tally>();
+  #exampleBytes = 0;
 
-  constructor(private readonly parser: LineParser) {}
+  constructor(
+    private readonly routes: Routes,
+    private readonly learned: Learned,
+  ) {}
 
-  /** Gives the function that takes each entry of one file, in order. */
-  counterFor(path: string): (entry: Entry) => void {
+  sorterFor(path: string): Sorter {
     const byHead = new WeakMap<Line, Tally>();
     const byOutline = new Map<string, Tally>();
+    const byRoute = new Map<Route, Map<number, Tally>>();
     let rememberedChars = 0;
 
-    const lookUp = (entry: Entry): Tally => {
+    const ofMessage = (entry: Entry): Tally => {
       const outline = outlineOf(entry);
       const known = byOutline.get(outline);
-      const tally = known ?? this.#tallyFor(path, entry);
+      const tally = known ?? this.#open(this.#withRoom(entry.level, kindOf(entry)), path, entry);
 
       rememberedChars += known ? 0 : outline.length;
       byOutline.set(outline, tally);
@@ -80,64 +80,104 @@ export class Groups {
         rememberedChars = 0;
       }
 
-      if (!entry.cause) {
+      if (known && !entry.cause) {
         byHead.set(entry.head, tally);
       }
 
       return tally;
     };
 
-    return (entry) => {
-      const tally = (entry.cause ? undefined : byHead.get(entry.head)) ?? lookUp(entry);
+    const ofRequest = (entry: Entry, route: Route, status: number): Tally => {
+      const known = byRoute.get(route)?.get(status);
 
-      tally.count += 1;
-      tally.lastLine = entry.lineNumber;
-
-      if (entry.time !== undefined) {
-        tally.firstAt = Math.min(tally.firstAt, entry.time);
-        tally.lastAt = Math.max(tally.lastAt, entry.time);
+      if (known) {
+        return known;
       }
+
+      const kind = requestKindOf(entry.level, route, status);
+      const tally = this.#open(kind, path, entry, { route, status });
+
+      byRoute.set(route, (byRoute.get(route) ?? new Map()).set(status, tally));
+
+      return tally;
+    };
+
+    return (entry, route) => {
+      const { head, cause } = entry;
+
+      return route && head.request && head.message === ""
+        ? ofRequest(entry, route, head.request.status)
+        : ((cause ? undefined : byHead.get(head)) ?? ofMessage(entry));
     };
   }
 
-  sorted(): Group[] {
-    const tallies = [...this.#byLevel.values()].flatMap((ofLevel) => [...ofLevel.values()]);
+  count(tally: Tally, entry: Entry): void {
+    countEntry(tally, entry);
 
-    return tallies.sort(worstFirst).map(toGroup);
+    const slot = tally.request || entry === tally.first ? MAX_EXAMPLES : exampleSlotOf(tally);
+
+    if (slot < MAX_EXAMPLES && this.#exampleBytes < MAX_EXAMPLE_BYTES) {
+      this.#exampleBytes += tally.examples[slot] ? 0 : entry.raw.length + BYTES_PER_EXAMPLE;
+      tally.examples[slot] = entry;
+    }
   }
 
-  #tallyFor(path: string, entry: Entry): Tally {
-    const { lineNumber } = entry;
-    const { level } = entry.head;
-    const tallies = this.#byLevel.get(level) ?? new Map<string, Tally>();
-    const hasRoom = ({ key }: Kind, limit: number): boolean =>
-      tallies.size < limit || tallies.has(key + path);
+  /** Ends the count. Each tally gets its final key, and those that then share one are merged. */
+  settle(now: number): SettledTally[] {
+    const tallies = [...this.#tallies.values()].filter(({ count }) => count > 0);
+    const messages = tallies.filter(({ request }) => !request);
+    const families = findFamilies(messages, this.learned, now);
+    const settled = new Map<string, SettledTally>();
 
-    let kind = kindOf(entry);
+    for (const tally of tallies) {
+      const family = families.get(tally.key);
 
-    if (!hasRoom(kind, MAX_EXACT_GROUPS)) {
-      const broader = broaderKindOf(level, kind);
+      Object.assign(tally, this.#settledRequestOf(tally) ?? family);
 
-      kind = hasRoom(broader, MAX_EXACT_GROUPS + MAX_BROAD_GROUPS)
-        ? broader
-        : catchAllKindOf(level);
+      const same = settled.get(tally.key + tally.path);
+
+      if (same) {
+        mergeTally(same, tally);
+      } else {
+        settled.set(tally.key + tally.path, { ...tally, memberKeys: family?.memberKeys ?? [] });
+      }
+    }
+
+    return [...settled.values()].sort(worstFirst);
+  }
+
+  #settledRequestOf({ request, level }: Tally): Partial<Tally> | undefined {
+    if (!request) {
+      return undefined;
+    }
+
+    const { status } = request;
+    const route = this.routes.settle(request.route);
+
+    return { ...requestKindOf(level, route, status), request: { route, status } };
+  }
+
+  #withRoom(level: Level, exact: Kind): Kind {
+    const keys = this.#keysByLevel.get(level) ?? new Set<string>();
+    const hasRoom = ({ key }: Kind, limit: number): boolean => keys.size < limit || keys.has(key);
+    let kind = exact;
+
+    if (!hasRoom(exact, MAX_EXACT_KINDS)) {
+      const broader = broaderKindOf(level, exact);
+
+      kind = hasRoom(broader, MAX_EXACT_KINDS + MAX_BROAD_KINDS) ? broader : catchAllKindOf(level);
       this.hasOverflowed = true;
     }
 
-    const tally = tallies.get(kind.key + path) ?? {
-      key: kind.key,
-      path,
-      template: clip(kind.template, MAX_TEMPLATE_CHARS),
-      level,
-      count: 0,
-      firstLine: lineNumber,
-      lastLine: lineNumber,
-      firstAt: Number.POSITIVE_INFINITY,
-      lastAt: Number.NEGATIVE_INFINITY,
-      sample: sampleOf(entry, this.parser),
-    };
+    this.#keysByLevel.set(level, keys.add(kind.key));
 
-    this.#byLevel.set(level, tallies.set(kind.key + path, tally));
+    return kind;
+  }
+
+  #open(kind: Kind, path: string, entry: Entry, request?: Tally["request"]): Tally {
+    const tally = this.#tallies.get(kind.key + path) ?? openTally(kind, path, entry, request);
+
+    this.#tallies.set(kind.key + path, tally);
 
     return tally;
   }

@@ -22,7 +22,7 @@ function rule(source: string, flags = ""): RegExp {
 }
 
 /** Details that frameworks append, which describe the request and not the fault. */
-const TRAILER = /, client: 0|\((?:Connection: \w+, )?SQL: | \[\] \[\]$|(?<=\S) (?:\[\] )?\{"/;
+const TRAILER = /, client: \d|\((?:Connection: \w+, )?SQL: | \[\] \[\]$|(?<=\S) (?:\[\] )?\{"/;
 const ERROR_IN_CONTEXT = /"(?:err|error|exception|reason)": ?"(?:\[object\] \(([\w\\]+)|([^"]*))/;
 
 /** Variable parts that have no digit to give them away. */
@@ -80,7 +80,7 @@ function generalizeWord(word: string): string {
   return CLASS_NAME.exec(word)?.[0] ?? "0";
 }
 
-function withoutTrailer(message: string): string {
+export function withoutTrailer(message: string): string {
   const start = message.search(TRAILER);
 
   if (start < 0) {

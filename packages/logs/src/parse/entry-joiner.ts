@@ -1,16 +1,24 @@
-import { rankOf } from "../levels.js";
+import { type Level, rankOf } from "../levels.js";
+import { isLibraryFrame } from "./frames.js";
 import type { Line } from "./line.js";
 import type { RawText } from "./line-parser.js";
 import { isException, isFragment } from "./roles.js";
+import { withoutNoise } from "./true-level.js";
 
-/** An entry's text takes no more lines once it is this long. */
-const MAX_RAW_BYTES = 2000;
+/** An entry's text takes no more library frames, and then no more lines, once it is this long. */
+const MAX_BYTES_WITH_LIBRARY_FRAMES = 1000;
+const MAX_RAW_BYTES = 6000;
+
+const SLOW_QUERY_PREAMBLE = /^(?:#|SET timestamp=|use \S+;$)/;
 
 /** A message with its stack trace or other following lines. */
 export interface Entry {
   head: Line;
   /** The line of its trace that names the innermost exception. */
   cause: Line | undefined;
+  level: Level;
+  /** More than one where syslog has folded repeats. */
+  count: number;
   lineNumber: number;
   time: number | undefined;
   /** Its first lines. */
@@ -22,16 +30,20 @@ export interface Entry {
 interface OpenEntry extends Entry {
   /** `traceback` lasts from Python's heading to the exception that ends it. */
   trace: "none" | "traceback" | "chained" | "frames";
+  isInLibrary: boolean;
 }
 
 /** Whether a trace that starts here explains the entry, and is no crash of its own. */
 function awaitsTrace({ head, trace, cause }: OpenEntry): boolean {
   const isBare = trace === "none" && !cause && head.header !== "record";
+  const isTrouble = head.statedLevel
+    ? rankOf(head.statedLevel) >= rankOf("warning")
+    : rankOf(head.level) >= rankOf("error");
 
-  return trace === "chained" || (isBare && rankOf(head.level) >= rankOf("warning"));
+  return trace === "chained" || (isBare && isTrouble);
 }
 
-function isCauseOf(open: OpenEntry, { role, header }: Line): boolean {
+function isCauseOf(open: OpenEntry, { role, header, message }: Line): boolean {
   if (role === "causedBy") {
     return true;
   }
@@ -40,7 +52,14 @@ function isCauseOf(open: OpenEntry, { role, header }: Line): boolean {
     return isException(role) || (role === "prose" && header === "none");
   }
 
-  const isRelated = role === "qualifiedException" || (isException(role) && open.time !== undefined);
+  if (open.head.role === "panic" || open.head.role === "slowQuery") {
+    return !open.cause && header === "none" && !SLOW_QUERY_PREAMBLE.test(message);
+  }
+
+  const isRelated =
+    role === "qualifiedException" ||
+    role === "indentedException" ||
+    (role === "exception" && (open.time !== undefined || open.head.header === "text"));
 
   return isRelated && awaitsTrace(open) && !isException(open.head.role);
 }
@@ -54,12 +73,16 @@ function isMoreProse({ head, time, trace }: OpenEntry, line: Line): boolean {
 
   const isUnder = head.header === "text" && time !== undefined && trace === "none";
 
-  return isUnder && line.stamp === undefined && rankOf(line.level) <= rankOf(head.level);
+  return isUnder && rankOf(line.level) <= rankOf(head.level);
 }
 
 /** The state of the entry's trace once the line has joined it. Absent if it does not belong. */
 function traceAfter(open: OpenEntry, line: Line): OpenEntry["trace"] | undefined {
   const { trace } = open;
+
+  if (open.head.role === "slowQuery") {
+    return line.role === "slowQuery" && open.cause ? undefined : trace;
+  }
 
   switch (line.role) {
     case "traceback":
@@ -70,8 +93,12 @@ function traceAfter(open: OpenEntry, line: Line): OpenEntry["trace"] | undefined
       return trace === "traceback" ? trace : "frames";
     case "detail":
       return trace;
+    case "indentedException":
+      return trace === "none" && rankOf(open.level) < rankOf("warning") ? undefined : trace;
     case "exception":
     case "qualifiedException":
+    case "panic":
+    case "slowQuery":
       return undefined;
     default:
       return (line.role === "filler" && trace !== "none") || isMoreProse(open, line)
@@ -80,26 +107,51 @@ function traceAfter(open: OpenEntry, line: Line): OpenEntry["trace"] | undefined
   }
 }
 
+function standsAlone({ head }: OpenEntry, line: Line): boolean {
+  const isFrameOfIt = line.role === "frame" && line.statedLevel === head.statedLevel;
+  const isFromElsewhere = line.source !== "" && line.source !== head.source;
+
+  return (line.statedLevel !== undefined && !isFrameOfIt) || isFromElsewhere;
+}
+
+function append(open: OpenEntry, { role, message }: Line, raw: RawText): void {
+  const { length } = open.raw;
+
+  if (role !== "detail" && length < MAX_RAW_BYTES) {
+    open.isInLibrary =
+      role === "frame" && length > MAX_BYTES_WITH_LIBRARY_FRAMES && isLibraryFrame(message);
+  }
+
+  open.raw += length < MAX_RAW_BYTES && !open.isInLibrary ? `\n${raw}` : "";
+}
+
 /** Takes the line into the entry, if that is where it belongs. */
 function absorb(open: OpenEntry, line: Line, raw: RawText): boolean {
-  if (line.statedLevel !== undefined || (line.source !== "" && line.source !== open.head.source)) {
+  if (standsAlone(open, line)) {
     return false;
   }
 
-  const isCause = isCauseOf(open, line);
+  // .NET writes the header on one line, and the message on the next.
+  const isMessage = open.head.role === "blank" && !open.cause && line.role === "detail";
+  const isCause = !isMessage && isCauseOf(open, line);
   const trace = isCause ? "frames" : traceAfter(open, line);
 
   if (!trace) {
     return false;
   }
 
+  if (isMessage) {
+    open.head = { ...open.head, message: line.message.trim(), role: "prose" };
+  }
+
   if (isCause) {
     open.cause = line;
     open.rawPoint = raw;
+    open.level = withoutNoise(open.level, line.message);
   }
 
   open.trace = trace;
-  open.raw += open.raw.length < MAX_RAW_BYTES ? `\n${raw}` : "";
+  append(open, line, raw);
 
   return true;
 }
@@ -121,15 +173,31 @@ export class EntryJoiner {
       return;
     }
 
+    if (open && line.role === "repeat") {
+      this.finish();
+      this.#open = { ...open, count: line.repeats, time, lineNumber };
+
+      return;
+    }
+
     const isContinuation = open
       ? absorb(open, line, raw)
       : this.resumes && line.statedLevel === undefined && isFragment(line.role);
 
     if (!isContinuation) {
-      const trace = line.role === "traceback" ? "traceback" : "none";
-
       this.finish();
-      this.#open = { head: line, cause: undefined, lineNumber, time, raw, rawPoint: raw, trace };
+      this.#open = {
+        head: line,
+        cause: undefined,
+        level: line.level,
+        count: line.repeats,
+        lineNumber,
+        time,
+        raw,
+        rawPoint: raw,
+        trace: line.role === "traceback" ? "traceback" : "none",
+        isInLibrary: false,
+      };
     }
   }
 

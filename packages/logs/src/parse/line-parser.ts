@@ -1,10 +1,11 @@
-import type { Line } from "./line.js";
-import { parseLine } from "./parse-line.js";
+import type { Line, ParsedLine } from "./line.js";
+import { parseAnyFormat, parseLine } from "./parse-line.js";
 import { ShapeScanner } from "./shape-scanner.js";
 import { TimeReader } from "./time-reader.js";
 
 const MAX_REMEMBERED_BYTES = 4_000_000;
 const BYTES_PER_SHAPE = 300;
+const NEWLINE = 0x0a;
 const ESCAPE = 0x1b;
 const KEY_MARKER_CLUE = "PRIVATE KEY";
 
@@ -12,9 +13,11 @@ const KEY_MARKER_CLUE = "PRIVATE KEY";
 const COLOUR_CODE = /\x1b\[[\d;?]*[A-Za-z]/g;
 const INVISIBLE = new RegExp(String.raw`${COLOUR_CODE.source}|\r(?=\n|$)|[\0\uFEFF]+`, "g");
 
+const NOT_ASCII = /[\x80-\xff]/;
+
 /** Each match ends in a number that decides a level: a status, a priority or a count of faults. */
 const TELLING_NUMBER =
-  /^<\d|^[IWEF]\d|" \d|Completed \d|(?:level|lvl|severity|status|PRIORITY)"?[:=] ?"?\d|(\d)(?= (?:err|exc|fa[it]|warn|den|ref|timed|dead|panic))/gi;
+  /^<\d|^[IWEF]\d|" \d|Completed \d|(?:level|lvl|severity|status(?:_?code)?|PRIORITY)"?[:=] ?"?\d|(?:signal:?|code|repeated|ERROR\+) ?\[?\d|(\d)(?= (?:err|exc|fa[it]|warn|den|ref|timed|dead|panic))/gi;
 
 /** A line's bytes, one to a character, neither decoded nor masked. */
 export type RawText = string;
@@ -46,6 +49,9 @@ export class LineParser {
   readonly #shapes = new Map<number, Shape>();
   readonly #times: TimeReader;
   #rememberedBytes = 0;
+  #followsAccessLine = false;
+  #lastStamp: string | undefined;
+  #lastTime: number | undefined;
 
   constructor(
     private readonly mask: (text: string) => string,
@@ -56,45 +62,65 @@ export class LineParser {
 
   /** Decoded and masked. */
   textOf(raw: RawText): string {
-    return this.#clean(decode(raw));
+    return this.clean(decode(raw));
   }
 
   parse(raw: RawText): Line {
-    return parseLine(decode(raw), this.#clean);
+    return parseLine(decode(raw), this.clean);
   }
 
   eachLine(block: Buffer, visit: LineVisitor): void {
     const bytes = this.#prepare(block);
-    const text = bytes.toString("latin1");
 
-    for (let start = 0; start < bytes.length; ) {
-      const end = this.#scanner.scan(bytes, start);
-      const raw = text.slice(start, end);
-      const shape = this.#shapeOf(bytes, raw, start);
+    for (let start = 0, end = 0; start < bytes.length; start = end + 1) {
+      end = bytes.indexOf(NEWLINE, start);
 
-      if (shape?.line) {
-        visit(shape.line, this.#timeIn(bytes, shape), raw);
+      const raw = bytes.toString("latin1", start, end);
+
+      // Access lines come in runs, and differ too much to be recognised by their shape.
+      const access = this.#followsAccessLine ? parseRequest(raw) : undefined;
+
+      if (access?.request && access.message === "") {
+        visit(toAccessLine(access), this.#timeOf(access), raw);
       } else {
-        const line = this.#learn(raw, start);
-
-        visit(
-          line,
-          line.stamp === undefined ? undefined : this.#times.read(Buffer.from(line.stamp)),
-          raw,
-        );
+        this.#visitByShape(bytes, raw, start, visit);
       }
-
-      start = end + 1;
     }
   }
 
+  #visitByShape(bytes: Buffer, raw: RawText, start: number, visit: LineVisitor): void {
+    this.#scanner.scan(bytes, start);
+
+    const shape = this.#shapeOf(bytes, raw, start);
+    const line = shape?.line ?? this.#learn(raw, start);
+    const time = shape?.line ? this.#timeIn(bytes, shape) : this.#timeOf(line);
+    const own = line.request && parseRequest(raw);
+
+    this.#followsAccessLine = own?.request !== undefined && own.message === "";
+
+    if (own && this.#followsAccessLine) {
+      visit(toAccessLine(own), time, raw);
+    } else {
+      visit(own ? { ...line, request: own.request } : line, time, raw);
+    }
+  }
+
+  #timeOf({ stamp }: ParsedLine): number | undefined {
+    if (stamp !== this.#lastStamp) {
+      this.#lastStamp = stamp;
+      this.#lastTime = stamp === undefined ? undefined : this.#times.read(Buffer.from(stamp));
+    }
+
+    return this.#lastTime;
+  }
+
   /** Colour codes go first, since one inside a secret would hide it from the mask. */
-  readonly #clean = (text: string): string => this.mask(text.replace(INVISIBLE, ""));
+  readonly clean = (text: string): string => this.mask(text.replace(INVISIBLE, ""));
 
   /** A private key spans lines, and a colour code's digits run into the word that follows. */
   #prepare(block: Buffer): Buffer {
     if (block.includes(KEY_MARKER_CLUE)) {
-      return Buffer.from(this.#clean(block.toString()));
+      return Buffer.from(this.clean(block.toString()));
     }
 
     return block.includes(ESCAPE)
@@ -188,5 +214,16 @@ export class LineParser {
 }
 
 function decode(raw: RawText): string {
-  return Buffer.from(raw, "latin1").toString();
+  return NOT_ASCII.test(raw) ? Buffer.from(raw, "latin1").toString() : raw;
+}
+
+/** Nothing is masked here: whoever shows a part of the request masks that. */
+function parseRequest(raw: RawText): ParsedLine {
+  return parseAnyFormat(decode(raw), (text) => text);
+}
+
+function toAccessLine({ header, stamp, statedLevel, source, message, request }: ParsedLine): Line {
+  const level = statedLevel ?? "info";
+
+  return { header, stamp, statedLevel, source, message, request, level, role: "prose", repeats: 1 };
 }

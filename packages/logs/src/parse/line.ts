@@ -1,6 +1,17 @@
 import type { Level } from "../levels.js";
 import type { Role } from "./roles.js";
 
+/** A request that a server answered. */
+export interface Request {
+  /** "" when the client sent no valid request. */
+  method: string;
+  /** As the client wrote it, query included. */
+  path: string;
+  status: number;
+  client: string | undefined;
+  durationMs: number | undefined;
+}
+
 /** One line, with its header taken apart. */
 export interface ParsedLine {
   /** `none` for a line with no timestamp or level, `record` for one made of fields. */
@@ -11,12 +22,15 @@ export interface ParsedLine {
   statedLevel: Level | undefined;
   /** The program or logger that wrote it, or "". */
   source: string;
+  /** "" for an access line, which tells of its request and nothing else. */
   message: string;
+  request?: Request;
 }
 
 /** Stands for every line of one shape, so the numbers in its stamp and message are examples. */
 export interface Line extends ParsedLine {
-  /** Stated, or else judged by its wording. */
   level: Level;
   role: Role;
+  /** How many entries it stands for, where syslog has folded them into one line. */
+  repeats: number;
 }

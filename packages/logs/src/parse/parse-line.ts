@@ -1,16 +1,23 @@
-import { inferLevel } from "../levels.js";
-import { parseAccessLine } from "./access-line.js";
+import { fieldsOf } from "./fields.js";
 import type { Line, ParsedLine } from "./line.js";
 import { withoutNumbers } from "./numbers.js";
-import { fieldsOf, parseRecord } from "./record-line.js";
-import { isException, roleOf } from "./roles.js";
+import { parseRecord } from "./record-line.js";
+import { levelOfRole, roleOf } from "./roles.js";
+import { withoutScraps } from "./scraps.js";
 import { bareLine, parseTextLine } from "./text-line.js";
+import { accessLine, parseCommonFormat, requestInMessage } from "./text-request.js";
+import { trueLevelOf } from "./true-level.js";
+import { inferLevel } from "./wording.js";
 
 /** Patterns look no further into a message. */
 const MAX_MESSAGE_CHARS = 2000;
 
-const INDENTED_WITHOUT_HEADER = /^(?! {1,8}\[?(?:\d|[A-Z]{4}))[ \t]/;
+const INDENTED_WITHOUT_HEADER = /^(?! {1,8}\[?(?:\d|[A-Z]{4}|GET |PUT ))[ \t]/;
 const REQUEST_TAG = /^\[[\da-f-]{20,36}\] *(?:\[(?![a-z]+\])[^\]]{1,60}\](?: +|$)){0,4}/i;
+const PROCESS_PREFIX = /^(?:\d+\|[\w.-]+ *|[\w.-]+[-_]\d+ +)\| /;
+const FOLDED =
+  /^(?<header>.{15,200}: )message repeated (?<times>\d{1,9}) times: \[ ?(?<said>.*)\]$/;
+const REPEAT = /^(?:\S+ )?(?:--- )?last message repeated (\d{1,9}) times?/;
 
 /** Removes what is invisible, then masks secrets. */
 export type Clean = (text: string) => string;
@@ -26,36 +33,62 @@ function parseFields(text: string, clean: Clean): ParsedLine | undefined {
   if (typeof fields.log === "string" && fields.stream) {
     const inner = parseAnyFormat(clean(fields.log.trimEnd()), clean);
 
-    return { ...inner, stamp: inner.stamp ?? parseRecord(fields, text).stamp };
+    return { ...inner, stamp: inner.stamp ?? parseRecord(fields).stamp };
   }
 
-  const line = parseRecord(fields, text);
+  const line = parseRecord(fields);
 
   // Decoding an escape can bring out a secret.
   return text.includes("\\") ? { ...line, message: clean(line.message) } : line;
 }
 
-function parseAnyFormat(text: string, clean: Clean): ParsedLine {
-  if (INDENTED_WITHOUT_HEADER.test(text)) {
-    return bareLine(text);
+/** A header may stand before a record or an access line, as syslog's and a container's do. */
+function parseText(text: string, clean: Clean): ParsedLine {
+  const columns = INDENTED_WITHOUT_HEADER.test(text) ? bareLine(text) : parseTextLine(text);
+  const line = withoutScraps(columns, text);
+  const { header, message, stamp, statedLevel } = line;
+  const wrapped = header === "text" && (parseFields(message, clean) ?? parseCommonFormat(message));
+
+  if (wrapped && (statedLevel === undefined || wrapped.request || message.startsWith("{"))) {
+    const level = wrapped.request ? wrapped.statedLevel : (statedLevel ?? wrapped.statedLevel);
+
+    return { ...wrapped, stamp: wrapped.stamp ?? stamp, statedLevel: level };
   }
 
-  const line = parseFields(text, clean) ?? parseAccessLine(text) ?? parseTextLine(text);
-  const mayWrap = line.header === "text" && line.statedLevel === undefined;
-  const wrapped = mayWrap ? parseFields(line.message, clean) : undefined;
+  const request = requestInMessage(message.trimStart());
 
-  return wrapped ? { ...wrapped, stamp: wrapped.stamp ?? line.stamp } : line;
+  return request ? accessLine(request, stamp) : line;
+}
+
+/** Takes a line apart. It masks only what it decodes, so `text` decides whether the rest is. */
+export function parseAnyFormat(text: string, clean: Clean): ParsedLine {
+  const own = text.replace(PROCESS_PREFIX, "");
+
+  return parseFields(own, clean) ?? parseCommonFormat(own) ?? parseText(own, clean);
+}
+
+export function tidy({ message, source }: ParsedLine): Pick<ParsedLine, "message" | "source"> {
+  return {
+    message: message.slice(0, MAX_MESSAGE_CHARS).replace(REQUEST_TAG, ""),
+    source: source && withoutNumbers(source).replaceAll("0", ""),
+  };
 }
 
 /** Finds the time, level and message of a line in any format. The result holds no secret. */
 export function parseLine(text: string, clean: Clean): Line {
-  const parsed = parseAnyFormat(clean(text), clean);
-  const { header, stamp, statedLevel } = parsed;
-  const message = parsed.message.slice(0, MAX_MESSAGE_CHARS).replace(REQUEST_TAG, "");
-  const source = withoutNumbers(parsed.source).replaceAll("0", "");
+  const cleaned = clean(text);
+  const mayRepeat = cleaned.includes("message repeated ");
+  const folded = mayRepeat ? FOLDED.exec(cleaned)?.groups : undefined;
+  const parsed = parseAnyFormat(folded ? `${folded.header}${folded.said}` : cleaned, clean);
+  const { header, stamp, statedLevel, request } = parsed;
+  const { message, source } = tidy(parsed);
 
-  const role = header === "record" ? "prose" : roleOf(message);
-  const level = statedLevel ?? (isException(role) ? "error" : inferLevel(message));
+  const again = mayRepeat ? REPEAT.exec(message)?.[1] : undefined;
+  const ownRole = header === "record" ? "prose" : roleOf(message);
+  const role = again ? "repeat" : ownRole;
+  const written = statedLevel ?? levelOfRole(role) ?? inferLevel(message);
+  const level = trueLevelOf(written, source, message);
+  const repeats = Number(folded?.times ?? again ?? 1);
 
-  return { header, stamp, statedLevel, source, message, level, role };
+  return { header, stamp, statedLevel, source, message, request, level, role, repeats };
 }

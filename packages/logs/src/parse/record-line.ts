@@ -1,125 +1,128 @@
 import {
-  inferLevel,
   type Level,
   levelNamed,
   levelOfHttpStatus,
   levelOfSyslogSeverity,
+  rankOf,
+  worseOf,
 } from "../levels.js";
-import type { ParsedLine } from "./line.js";
+import { FieldIndex, type Fields, isFields, textOf } from "./fields.js";
+import type { ParsedLine, Request } from "./line.js";
+import { requestInRecord, statusIn } from "./record-request.js";
+import { accessLine } from "./text-request.js";
+import { inferLevel } from "./wording.js";
 
-export type Fields = Record<string, unknown>;
+const names = (list: string): string[] => list.split(" ");
 
-const TIME_FIELDS = ["time", "timestamp", "@timestamp", "ts", "datetime", "asctime", "date", "@t"];
-const MESSAGE_FIELDS = ["msg", "message", "event", "@mt", "@m", "short_message", "MESSAGE", "log"];
-const SOURCE_FIELDS = ["logger", "logger_name", "SYSLOG_IDENTIFIER"];
-const ERROR_FIELDS = ["err", "error", "exception", "exc_info", "stack_trace", "stack", "reason"];
-const LEVEL_FIELDS = [
-  "level_name",
-  "level",
-  "severity",
-  "levelname",
-  "lvl",
-  "log.level",
-  "loglevel",
-  "@l",
-  "PRIORITY",
-];
+const TIME = names(
+  "time timestamp @timestamp ts datetime asctime date @t t timeiso8601 timelocal startutc starttime timemillis instant realtimetimestamp eventtime msec",
+);
+const MESSAGE = names(
+  "msg message event @mt @m shortmessage messagetemplate renderedmessage log body textpayload",
+);
+const SOURCE = names("logger loggername syslogidentifier");
+const ERROR = names("err error exception @x excinfo thrown errmsg errormessage stacktrace stack");
+const LEVEL = names(
+  "levelname level severity severitytext errorseverity lvl loglevel @l @level s at priority",
+);
 
-const LOGFMT_START = /^[\w.]+=(?:"[^"]*"|\S*) +[\w.]+=/;
-const LOGFMT_PAIR = /(?<![\w.])([\w.]+)=(?:"((?:[^"\\]|\\.){0,4000})"|(\S*))/g;
-const JSON_PAIR = /"([\w.@]+)": ?(?:"((?:[^"\\]|\\.){0,4000})"|(\d+))/g;
-
-function isFields(value: unknown): value is Fields {
-  return typeof value === "object" && value !== null;
-}
-
-function firstOf(fields: Fields, names: readonly string[]): unknown {
-  for (const name of names) {
-    const value = fields[name];
-
-    if (value !== undefined && value !== null && value !== "") {
-      return value;
-    }
-  }
-
-  return undefined;
-}
-
-function textOf(value: unknown): string {
-  return typeof value === "string" ? value : "";
-}
-
-function pairsOf(text: string, pair: RegExp): Fields {
-  const pairs = Array.from(text.matchAll(pair), ([, name, quoted, bare]) => [name, quoted ?? bare]);
-
-  return Object.fromEntries(pairs.reverse());
-}
-
-/** The fields of a JSON or logfmt line. Those of broken or cut JSON are picked out singly. */
-export function fieldsOf(text: string): Fields | undefined {
-  if (text.startsWith('{"') || text.startsWith('{ "')) {
-    try {
-      return JSON.parse(text);
-    } catch {
-      return pairsOf(text, JSON_PAIR);
-    }
-  }
-
-  const fields = LOGFMT_START.test(text) ? pairsOf(text, LOGFMT_PAIR) : undefined;
-
-  return fields && firstOf(fields, [...LEVEL_FIELDS, "msg"]) ? fields : undefined;
-}
+const NO_ERROR = /^(?:<nil>|nil|null|none|false|-)$/i;
+const ABOUT_THE_REQUEST = /^$|request|response|access|http|complete|served|^[A-Z]{3,7} \//i;
+const MAX_SHOWN_FIELDS = 8;
 
 /** Numbers are on the scale of syslog (0 to 7), pino (10 to 60) or Monolog (100 to 600). */
-function levelOf(value: unknown): Level | undefined {
-  const named = typeof value === "string" ? levelNamed(value) : undefined;
-  const number = Number(value);
-
-  if (named || Number.isNaN(number)) {
-    return named;
-  }
-
-  if (number < 10) {
-    return levelOfSyslogSeverity(number);
-  }
-
+function levelOfNumber(number: number): Level {
   const step = Math.floor(number < 100 ? number / 10 - 2 : number / 100 - 1);
 
-  return (["debug", "info", "warning", "error"] as const)[Math.max(step, 0)] ?? "fatal";
+  return number < 10
+    ? levelOfSyslogSeverity(number)
+    : ((["debug", "info", "warning", "error"] as const)[Math.max(step, 0)] ?? "fatal");
 }
 
-/** An attached error in one line: its kind and its message. */
-function describeError(error: unknown): string {
-  if (isFields(error)) {
-    const kind = textOf(firstOf(error, ["type", "name", "class", "kind", "code"]));
+/** A number counts only at the top, and a priority only as journald writes it: in quotes. */
+function readLevel(value: unknown, name: string, depth: number): Level | undefined {
+  const text = isFields(value) ? textOf(value.name) : String(value);
+  const [, base = "", offset] = /^([A-Za-z]+)\d?(?:([+-]\d+))?$/.exec(text) ?? [];
+  const named = levelNamed(base);
 
-    return [kind, textOf(error.message)].filter(Boolean).join(": ");
+  if (named) {
+    return named === "error" && Number(offset) >= 4 ? "fatal" : named;
   }
 
-  const lines = textOf(error).trim().split("\n");
+  const isScale = name === "priority" ? typeof value === "string" : name.length > 2;
+
+  return depth === 0 && isScale && /^\d+$/.test(text) ? levelOfNumber(Number(text)) : undefined;
+}
+
+function readStamp(value: unknown): string | undefined {
+  const time = isFields(value)
+    ? (value.$date ?? value.repr ?? value.date ?? value.epochSecond ?? value.seconds)
+    : value;
+
+  return /^\d{10}|\d:\d\d/.test(String(time)) ? String(time) : undefined;
+}
+
+/** The line of a text that says most: its first, or the last of a Python trace. */
+function pointOf(text: string): string {
+  const lines = text.trim().split("\n");
 
   return (lines[0]?.startsWith("Traceback") ? lines.at(-1) : lines[0]) ?? "";
 }
 
-export function parseRecord(fields: Fields, text: string): ParsedLine {
-  const context = isFields(fields.context) ? fields.context : undefined;
-  const attached = firstOf(fields, ERROR_FIELDS) ?? (context && firstOf(context, ERROR_FIELDS));
-  const error = attached ? describeError(attached) : "";
-  const said = textOf(firstOf(fields, MESSAGE_FIELDS)).split("\n", 1)[0] ?? "";
-  const message = said && !said.includes(error) ? `${said}: ${error}` : said || error;
+/** An attached error in one line: its kind and its message. */
+function describeError(error: unknown): string | undefined {
+  if (!isFields(error)) {
+    return NO_ERROR.test(textOf(error)) ? undefined : pointOf(textOf(error)) || undefined;
+  }
 
-  const stated = levelOf(
-    firstOf(fields, LEVEL_FIELDS) ?? (isFields(fields.log) ? fields.log.level : undefined),
+  const fields = new FieldIndex(error);
+  const kind = fields.text(names("type name class kind codename code exceptionclass"));
+  const message = fields.text(names("message errmsg value exceptionmessage"));
+
+  return [kind, message].filter(Boolean).join(": ") || undefined;
+}
+
+/** For a record with no message: its other plain fields, as `name=value`. */
+function summaryOf(record: Fields, stamp: string | undefined): string {
+  return Object.entries(record)
+    .filter(([, value]) => typeof value !== "object" && String(value) !== stamp)
+    .filter(([name]) => !LEVEL.includes(name.toLowerCase()))
+    .slice(0, MAX_SHOWN_FIELDS)
+    .map(([name, value]) => `${name}=${value}`)
+    .join(" ");
+}
+
+/** Whether the record says nothing beyond its request. */
+function isAccessRecord({ status }: Request, said: string, stated: Level | undefined): boolean {
+  return (
+    ABOUT_THE_REQUEST.test(said) && (status >= 400 || rankOf(stated ?? "info") < rankOf("error"))
   );
-  const time = firstOf(fields, TIME_FIELDS);
-  const status = Number(fields.status);
+}
+
+export function parseRecord(record: Fields): ParsedLine {
+  const fields = new FieldIndex(record);
+  const stamp = fields.find(TIME, readStamp);
+  const stated = fields.find(LEVEL, readLevel) ?? ("@t" in record ? "info" : undefined);
+  const error = fields.find(ERROR, describeError) ?? "";
+  const said = pointOf(fields.text(MESSAGE) ?? fields.text(["text", "context"]) ?? "");
+  const request = requestInRecord(fields);
+
+  if (request && !error && isAccessRecord(request, said, stated)) {
+    return accessLine(request, stamp);
+  }
+
+  const cause = error || pointOf(textOf(record.reason));
+  const message = said && !said.includes(cause) ? `${said}: ${cause}` : said || cause;
+  const status = statusIn(fields);
+  const byStatus = status ? levelOfHttpStatus(status) : levelNamed(textOf(record.status));
+  const level = stated ?? byStatus ?? (error ? "error" : inferLevel(message));
 
   return {
     header: "record",
-    stamp: typeof time === "number" || typeof time === "string" ? String(time) : undefined,
-    statedLevel:
-      stated ?? (status ? levelOfHttpStatus(status) : inferLevel(error ? "error" : message)),
-    source: textOf(firstOf(fields, SOURCE_FIELDS)),
-    message: message || text,
+    stamp,
+    statedLevel: request ? worseOf(level, levelOfHttpStatus(request.status)) : level,
+    source: fields.text(SOURCE) ?? "",
+    message: message || summaryOf(record, stamp),
+    request,
   };
 }

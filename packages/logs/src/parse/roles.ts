@@ -1,5 +1,7 @@
+import type { Level } from "../levels.js";
+
 /** The part that a line can play in an entry of several lines. */
-export type Role = (typeof PATTERNS)[number][0] | "prose";
+export type Role = (typeof PATTERNS)[number][0] | "prose" | "repeat";
 
 export const CAUSED_BY = "Caused by: ";
 
@@ -10,7 +12,8 @@ const FRAMES = [
   String.raw`(?:from )?\S+:\d+:in `,
   String.raw`#\d+ +(?:/|[A-Z]:\\|\{main\}|\[internal|0x)`,
   String.raw`PHP +\d+\. |\[stacktrace\]|(?:PHP )?Stack trace:`,
-  String.raw`goroutine \d+ \[`,
+  String.raw`goroutine \d+ \[|\[signal SIG|stack backtrace:|note: run with .RUST_BACKTRACE`,
+  String.raw`\w+ \([\d.]+\) \S+:\d+:in |--- End of `,
 ];
 
 const FILLERS = [
@@ -25,12 +28,19 @@ const PATTERNS = [
   ["traceback", /^Traceback \(most recent call last\)/],
   ["chained", /^(?:During handling of the above|The above exception was)/],
   ["causedBy", new RegExp(`^${CAUSED_BY}`)],
+  ["panic", /^thread '[^']*'(?: \(\d+\))? panicked at \S+:$/],
+  ["slowQuery", /^# (?:User@Host|Time): /],
+  ["exception", /^\S+:\d+:in .*: .* \([A-Z][\w:]+\)$/],
+  [
+    "indentedException",
+    /^\s+(?:---> )?(?:[\w$]+\.)*(?:[A-Z]\w*)?(?:Error|Exception)(?: \(\w+\))?: /,
+  ],
   ["frame", new RegExp(String.raw`^\s*(?:${FRAMES.join("|")})`)],
   ["detail", /^[ \t]|^(?:[^\s@]+@\S+ )?(?:DETAIL|HINT|STATEMENT|CONTEXT|QUERY|LOCATION): /],
   ["qualifiedException", /^(?:[\w$]+(?:[.\\]|::))+[A-Z][a-z][\w$]*(?::|$| \()/],
   [
     "exception",
-    /^(?:Uncaught |Exception in thread "[^"]*" )?[\w$.\\:]*(?:Error|Exception)(?::|$| [([])/,
+    /^(?:Uncaught |Unhandled exception\. |Exception in thread "[^"]*" )?[\w$.\\:]*(?:Error|Exception)(?::|$| [([])/,
   ],
   ["filler", new RegExp(`^(?:${FILLERS.join("|")})`)],
 ] as const;
@@ -43,7 +53,16 @@ export function isException(role: Role): boolean {
   return role === "exception" || role === "qualifiedException";
 }
 
+/** The level that such a line has whatever its words. */
+export function levelOfRole(role: Role): Level | undefined {
+  if (role === "slowQuery") {
+    return "warning";
+  }
+
+  return isException(role) || role === "indentedException" ? "error" : undefined;
+}
+
 /** Whether such a line means nothing without the lines above it. */
 export function isFragment(role: Role): boolean {
-  return role === "frame" || role === "detail" || role === "filler" || role === "causedBy";
+  return ["frame", "detail", "filler", "causedBy", "repeat"].includes(role);
 }

@@ -9,7 +9,7 @@ const BRACKETED = String.raw`\[(?:[^[\]]|\[[^[\]]{0,80}\]){0,200}\]`;
 const NOT_PROSE = String.raw`(?![A-Za-z]*[a-z][:,]? )[^\s"]{1,80}`;
 const HOST_AFTER_DATE = String.raw`(?<=\d{4}.\d\d.\d\d )[a-z]+`;
 const COMMON_LEVEL = "trace|debug|info|notice|warn|warning|error|err|crit|critical|fatal|panic";
-const LOUD_LEVEL = `${COMMON_LEVEL.toUpperCase()}|SEVERE|FAILURE|ALERT|EMERG|EMERGENCY|FINE|FINER|FINEST|VERBOSE|DBG|INF|WRN|FTL`;
+const LOUD_LEVEL = `${COMMON_LEVEL.toUpperCase()}|SEVERE|FAILURE|ALERT|EMERG|EMERGENCY|FINE|FINER|FINEST|VERBOSE|DBG|INF|WRN|FTL|VRB`;
 
 const LEADING_STAMP = new RegExp(String.raw`^\[?(${TIMESTAMP})\]?`);
 const LATER_STAMP = new RegExp(
@@ -23,7 +23,6 @@ const HAS_CLOCK = /\d[:.]\d\d[:.]\d|\d:\d\d/;
 /** Reads as a level, but is JavaScript's exception class, and may belong to the entry above. */
 const PLAIN_EXCEPTION = "Error: ";
 const PRIORITY = /^<(\d{1,3})>/;
-const RAILS_FAILURE = /^Completed 5\d\d [A-Z]/;
 
 const BSD_DATE = /^[A-Z][a-z]{2} +\d\d?$/;
 const BSD_PROGRAM = / \S+ ([^\s:[]{1,100}(?: [\w.]+){0,3}?)(?:\[\d+\](?: \([^)]*\))?)?:(?: |$)/y;
@@ -41,7 +40,7 @@ const LEVEL_COLUMNS = [
 
 const COLUMN = String.raw`(?:${BRACKETED}|(?![A-Za-z]*[a-z][\s|])[^\s|:[]{1,80})[\s|:]+`;
 const LATER_LEVEL = new RegExp(
-  String.raw`[\s|]*(?:${COLUMN}){0,6}?(?:([A-Za-z]*[a-z])[\s|]+(?:${COLUMN})??)??` +
+  String.raw`[\s|]*(?:${COLUMN}){0,6}?(?:(?![Uu]ser |for )([A-Za-z]*[a-z])[\s|]+(?:${COLUMN})??)??` +
     String.raw`(?:(${LOUD_LEVEL}|LOG(?=:))(?![\w=.-])|\[(${LOUD_LEVEL}|${COMMON_LEVEL}|Warning|Note) *\])`,
   "y",
 );
@@ -180,10 +179,6 @@ export function parseTextLine(text: string): ParsedLine {
   if (headerEnd > 0) {
     line.header = "text";
     line.message = text.slice(readTrailingColumns(start, line, headerEnd));
-  }
-
-  if (RAILS_FAILURE.test(line.message)) {
-    line.statedLevel = "error";
   }
 
   return line;

@@ -13,6 +13,8 @@ export interface Span {
   /** Counted afresh when absent. */
   linesBefore?: number;
   end?: number;
+  /** The rest of the line in which `start` lies is passed over. */
+  startsMidLine?: boolean;
   /** Whether a last line with no line break is read, or left for its writer to finish. */
   takesUnfinishedLine: boolean;
 }
@@ -62,21 +64,23 @@ export async function* readBlocks(file: LogFile, span: Span): AsyncGenerator<Blo
   let offset = span.start;
   let recent = NOTHING;
   let unfinished = NOTHING;
+  let isMidLine = span.startsMidLine ?? false;
 
   for await (const chunk of readContent(file, span.start, span.end)) {
     const linesEnd = chunk.lastIndexOf(NEWLINE) + 1;
 
     if (linesEnd > 0) {
       const lines = chunk.subarray(0, linesEnd);
-      const wasCut = unfinished.length >= MAX_LINE_BYTES;
+      const wasCut = isMidLine || unfinished.length >= MAX_LINE_BYTES;
       const kept = wasCut ? lines.subarray(lines.indexOf(NEWLINE)) : lines;
       const bytes = Buffer.concat([unfinished, kept]);
 
       yield { bytes, endOffset: offset + linesEnd, tail: lastBytes(recent, lines) };
       unfinished = NOTHING;
+      isMidLine = false;
     }
 
-    if (unfinished.length < MAX_LINE_BYTES) {
+    if (!isMidLine && unfinished.length < MAX_LINE_BYTES) {
       unfinished = withoutLeadingNuls(Buffer.concat([unfinished, chunk.subarray(linesEnd)]));
     }
 

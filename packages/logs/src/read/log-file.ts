@@ -14,6 +14,8 @@ const READ_BYTES = 1024 * 1024;
 const CHUNK_BYTES = 64 * 1024;
 
 const GZIP_MAGIC = Buffer.from([0x1f, 0x8b]);
+const ENCODING_BY_BOM: Record<string, string> = { fffe: "utf-16le", feff: "utf-16be" };
+const CLOCK_TICK_MS = 20;
 const MAX_NOISE_SHARE = 0.3;
 
 /** A log file as it was when inspected. */
@@ -21,7 +23,11 @@ export interface LogFile extends LogPath {
   inode: number;
   bytes: number;
   modifiedAt: number;
+  /** Absent for a file changed so lately that another change could go unnoticed. */
+  version: string | undefined;
   isGzip: boolean;
+  /** Set for UTF-16, which is read as if it were UTF-8. */
+  encoding: string | undefined;
   /** The start of its content, after decompression. */
   head: Buffer;
 }
@@ -64,19 +70,31 @@ async function readHead(handle: FileHandle): Promise<Buffer> {
   return buffer.subarray(0, bytesRead);
 }
 
-/** Both streams end together, and the one returned carries the error of either. */
-function decompressed(handle: FileHandle): AsyncIterable<Buffer> {
-  return pipeline(
-    handle.createReadStream({ start: 0 }),
-    createGunzip({ chunkSize: CHUNK_BYTES }),
-    () => {},
-  );
+/** Changes whenever the file does. */
+export function versionOf({ ino, size, ctimeMs }: Stats): string {
+  return `${ino} ${size} ${ctimeMs}`;
 }
 
-async function readDecompressedHead(handle: FileHandle): Promise<Buffer> {
+/** The content of an archive or of UTF-16 text, which can only be read from its start. */
+async function* decoded(handle: FileHandle, encoding: string | undefined): AsyncGenerator<Buffer> {
+  const stream = handle.createReadStream({ start: 0 });
+
+  if (!encoding) {
+    // Both streams end together, and the second carries the error of either.
+    return yield* pipeline(stream, createGunzip({ chunkSize: CHUNK_BYTES }), () => {});
+  }
+
+  const decoder = new TextDecoder(encoding);
+
+  for await (const chunk of stream) {
+    yield Buffer.from(decoder.decode(chunk, { stream: true }));
+  }
+}
+
+async function readDecodedHead(handle: FileHandle, encoding: string | undefined): Promise<Buffer> {
   let head = Buffer.alloc(0);
 
-  for await (const chunk of decompressed(handle)) {
+  for await (const chunk of decoded(handle, encoding)) {
     head = Buffer.concat([head, chunk], Math.min(HEAD_BYTES, head.length + chunk.length));
 
     if (head.length === HEAD_BYTES) {
@@ -101,15 +119,40 @@ export async function inspectLogFile({ path, realPath }: LogPath): Promise<LogFi
   try {
     const start = await readHead(handle);
     const isGzip = start.subarray(0, GZIP_MAGIC.length).equals(GZIP_MAGIC);
-    const head = isGzip ? await readDecompressedHead(handle) : start.subarray(0, stats.size);
+    const encoding = ENCODING_BY_BOM[start.toString("hex", 0, 2)];
+    const head =
+      isGzip || encoding ? await readDecodedHead(handle, encoding) : start.subarray(0, stats.size);
 
     if (isBinary(head)) {
-      throw new NotText(`${path} is neither UTF-8 text nor gzip.`);
+      throw new NotText(`${path} is neither text nor gzip.`);
     }
 
     const { ino: inode, size: bytes, mtimeMs: modifiedAt } = stats;
+    const version = Date.now() - stats.ctimeMs > CLOCK_TICK_MS ? versionOf(stats) : undefined;
 
-    return { path, realPath, inode, bytes, modifiedAt, isGzip, head };
+    return { path, realPath, inode, bytes, modifiedAt, version, isGzip, encoding, head };
+  } finally {
+    await handle.close();
+  }
+}
+
+function isEncoded({ isGzip, encoding }: LogFile): boolean {
+  return isGzip || encoding !== undefined;
+}
+
+/** The size of the content. An archive ends with it. */
+export async function contentBytesOf(file: LogFile): Promise<number> {
+  if (!file.isGzip) {
+    return file.bytes;
+  }
+
+  const handle = await reopen(file);
+
+  try {
+    const { buffer } = await handle.read(Buffer.alloc(4), 0, 4, Math.max(0, file.bytes - 4));
+
+    // One that is still being written ends with anything, and deflate shrinks by 1,032 at most.
+    return Math.min(buffer.readUInt32LE(), file.bytes * 1032);
   } finally {
     await handle.close();
   }
@@ -121,7 +164,7 @@ async function reopen(file: LogFile): Promise<FileHandle> {
   });
 
   try {
-    const head = file.isGzip ? file.head : await readHead(handle);
+    const head = isEncoded(file) ? file.head : await readHead(handle);
 
     if (stats.ino !== file.inode || !head.subarray(0, file.head.length).equals(file.head)) {
       throw new RotatedMeanwhile(file.path);
@@ -157,7 +200,7 @@ export async function* readContent(
   start: number,
   end = Number.POSITIVE_INFINITY,
 ): AsyncGenerator<Buffer> {
-  const stop = file.isGzip ? end : Math.min(end, file.bytes);
+  const stop = isEncoded(file) ? end : Math.min(end, file.bytes);
 
   if (start >= stop) {
     return;
@@ -166,13 +209,13 @@ export async function* readContent(
   const handle = await reopen(file);
 
   try {
-    if (!file.isGzip) {
+    if (!isEncoded(file)) {
       return yield* readPlain(handle, start, stop);
     }
 
     let offset = 0;
 
-    for await (const chunk of decompressed(handle)) {
+    for await (const chunk of decoded(handle, file.encoding)) {
       yield chunk.subarray(Math.max(0, start - offset), stop - offset);
       offset += chunk.length;
 

@@ -1,0 +1,107 @@
+import { levelOfHttpStatus } from "../levels.js";
+import type { ParsedLine, Request } from "./line.js";
+
+const METHOD = "(?<method>GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS)";
+const PATH = String.raw`(?:https?://[^/\s]+)?(?<path>/[^\s"]*)`;
+const STATUS = String.raw`(?<status>[1-5]\d\d)(?![\w.]| ?[mµ]?s\b)`;
+const CLIENT = String.raw`(?<client>[\da-f.:[\]]+)`;
+
+/** Common and combined format, also after the name of a virtual host. */
+const COMMON_FORMAT =
+  /^(?:\S+ )??(\S+) \S+ \S+ \[([^\]]{20,32})\] "(?:([A-Z]{3,10}) ([^\s"]+))?[^"\\]*(?:\\.[^"\\]*)*" (\d{3}) \S+(?: "[^"]*" "[^"]*")?/;
+
+/** Each is matched against a message. `rest` is where the duration may be. */
+const OTHER_FORMATS = [
+  // uvicorn, Django, Envoy, PHP-FPM, chi
+  String.raw`^(?:${CLIENT} [^"]{0,60}|- )?"${METHOD} ${PATH}(?: HTTP/[\d.]+)?"(?: from \S+ -)? ${STATUS}(?<rest>.*)`,
+  // HAProxy
+  String.raw`^${CLIENT} \[\S+\] \S+ \S+ (?:-?\d+/){4}\+?(?<ms>\d+) ${STATUS}[^"]*"${METHOD} ${PATH}`,
+  // Gin
+  String.raw`^${STATUS} \|(?<rest>[^|]*)\| *${CLIENT} *\| *${METHOD} +"?${PATH}`,
+  // morgan, Next.js, Serilog, ASP.NET, Koa, Hono
+  String.raw`^(?:HTTP |Request finished HTTP/[\d.]+ |--> |${CLIENT}[ -]+)?"?${METHOD}"? "?${PATH}"?(?: HTTP/[\d.]+)?(?: responded| -+>?| =>)? ${STATUS}(?<rest>.*)`,
+].map((pattern) => new RegExp(pattern));
+
+const MS_PER_UNIT: Record<string, number> = {
+  ns: 1e-6,
+  us: 1e-3,
+  µs: 1e-3,
+  μs: 1e-3,
+  ms: 1,
+  s: 1000,
+};
+
+const WITH_UNIT = /(?<![\w.])(?:(\d+)m)?(\d+(?:\.\d+)?) ?([nuµμm]?s)\b/;
+const LABELLED_SECONDS = /\b(?:rt|request_time|req_time|duration)[=:] ?"?(\d+\.\d+)(?![\dmµ])/;
+const BARE_SECONDS = /(?:^|[ =]|(?<= )")(\d+\.\d+)"?(?= |$)/;
+const BARE_MICROSECONDS = /^ \d+$/;
+
+const PROXY_ADDRESS = /^(?:127\.|10\.|192\.168\.|172\.(?:1[6-9]|2\d|3[01])\.|::1$|unix:)/;
+const FORWARDED_FOR = /^ "(?:[^"]*, )?([\da-f.:]{7,39})"/;
+
+/** Reads a duration that names its unit, such as `12.5ms` or `1m3s`. */
+export function readDurationMs(text: string): number | undefined {
+  const [, minutes = 0, amount, unit = ""] = WITH_UNIT.exec(text) ?? [];
+
+  return amount ? Number(minutes) * 60_000 + Number(amount) * (MS_PER_UNIT[unit] ?? 1) : undefined;
+}
+
+/** Without a unit, a fraction is seconds as in nginx, and a lone integer microseconds as in Apache. */
+function durationMsIn(rest: string): number | undefined {
+  const labelled = LABELLED_SECONDS.exec(rest)?.[1];
+  const withUnit = labelled ? undefined : readDurationMs(rest);
+
+  if (withUnit !== undefined) {
+    return withUnit;
+  }
+
+  const seconds = labelled ?? BARE_SECONDS.exec(rest)?.[1];
+
+  if (seconds) {
+    return Number(seconds) * 1000;
+  }
+
+  return BARE_MICROSECONDS.test(rest) ? Number(rest) / 1000 : undefined;
+}
+
+export function accessLine(request: Request, stamp: string | undefined): ParsedLine {
+  const statedLevel = levelOfHttpStatus(request.status);
+
+  return { header: "record", stamp, statedLevel, source: "", message: "", request };
+}
+
+export function parseCommonFormat(text: string): ParsedLine | undefined {
+  const match = COMMON_FORMAT.exec(text);
+
+  if (!match) {
+    return undefined;
+  }
+
+  const rest = text.slice(match[0].length).trimEnd();
+  const peer = match[1] ?? "";
+  const forwarded = rest && PROXY_ADDRESS.test(peer) ? FORWARDED_FOR.exec(rest)?.[1] : undefined;
+  const request = {
+    method: match[3] ?? "",
+    path: match[4] ?? "",
+    status: Number(match[5]),
+    client: forwarded ?? peer,
+    durationMs: rest ? durationMsIn(rest) : undefined,
+  };
+
+  return accessLine(request, match[2]);
+}
+
+/** The request that a message consists of, if it does. */
+export function requestInMessage(message: string): Request | undefined {
+  for (const format of message.includes("/") ? OTHER_FORMATS : []) {
+    const { method, path = "", status, client, ms, rest = "" } = format.exec(message)?.groups ?? {};
+
+    if (method) {
+      const durationMs = ms ? Number(ms) : durationMsIn(rest.replace(/^ \d+$|"[^"]*"/g, ""));
+
+      return { method, path, status: Number(status), client, durationMs };
+    }
+  }
+
+  return undefined;
+}

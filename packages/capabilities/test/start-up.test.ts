@@ -3,9 +3,9 @@ import { connectMcpServers, createCapabilities } from "../src/index.js";
 
 const loaded = vi.hoisted(() => []);
 
-vi.mock("simple-git", "encoding-sniffer", "tough-cookie", "@redis/client", () => ({
-  position: loaded.push("undici"),
-}));
+vi.mock("simple-git", () => ({ position: loaded.push("simple-git") }));
+vi.mock("encoding-sniffer", () => ({ position: loaded.push("encoding-sniffer") }));
+vi.mock("tough-cookie", () => ({ position: loaded.push("tough-cookie") }));
 vi.mock("html-to-text", () => ({ position: loaded.push("html-to-text") }));
 vi.mock("@octokit/rest", () => ({ position: loaded.push("octokit") }));
 vi.mock("pg", () => ({ position: loaded.push("pg") }));

@@ -7,7 +7,7 @@ import type { Tables } from "./store.js";
 import { StoreError } from "./store-error.js";
 
 export interface CopyOptions {
-  /** Gives one host's runs, plans, findings and state to another name. */
+  /** Gives one host's runs, plans, findings, series and state to another name. */
   renameHost?: { from: string; to: string };
 }
 
@@ -31,6 +31,8 @@ const PRIMARY_KEYS: Record<TableName, string[]> = {
   findingHistory: ["position"],
   incidents: ["id"],
   timeline: ["position"],
+  series: ["agent", "host", "name"],
+  seriesChunks: ["agent", "host", "name", "spanMs", "startAt"],
   memory: ["agent", "version"],
   outbox: ["id"],
   state: ["kind", "host", "name"],
@@ -144,7 +146,12 @@ async function copyDatabase(
         await advanceSerials(to);
       }
 
-      const { runTallies: _runTallies, spendTotals: _spendTotals, ...tables } = counts;
+      const {
+        runTallies: _tallies,
+        spendTotals: _totals,
+        seriesChunks: _chunks,
+        ...tables
+      } = counts;
 
       return tables;
     }),

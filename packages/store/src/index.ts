@@ -9,4 +9,5 @@ export type { MemoryVersion } from "./tables/memory.js";
 export type { MessageRecord } from "./tables/outbox.js";
 export type { PlanRecord } from "./tables/plans.js";
 export type { NewRun, RunRecord, RunTally } from "./tables/runs.js";
+export type { SeriesKey, SeriesPoint, SeriesRecord } from "./tables/series.js";
 export type { TimelineRecord } from "./tables/timeline.js";

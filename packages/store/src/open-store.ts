@@ -10,6 +10,7 @@ import { outboxTable } from "./queries/outbox.js";
 import { planTable } from "./queries/plans.js";
 import { ratingTable } from "./queries/ratings.js";
 import { runTable } from "./queries/runs.js";
+import { seriesTable } from "./queries/series.js";
 import { spendTable } from "./queries/spend.js";
 import { stateTable } from "./queries/state.js";
 import { timelineTable } from "./queries/timeline.js";
@@ -26,6 +27,7 @@ function tablesOf(session: Session): Tables {
     findingHistory: findingHistoryTable(session),
     incidents: incidentTable(session),
     timeline: timelineTable(session),
+    series: seriesTable(session),
     memory: memoryTable(session),
     outbox: outboxTable(session),
     state: stateTable(session),

@@ -7,6 +7,7 @@ import type { OutboxTable } from "./tables/outbox.js";
 import type { PlanTable } from "./tables/plans.js";
 import type { RatingTable } from "./tables/ratings.js";
 import type { RunTable } from "./tables/runs.js";
+import type { SeriesTable } from "./tables/series.js";
 import type { SpendTable } from "./tables/spend.js";
 import type { StateTable } from "./tables/state.js";
 import type { TimelineTable } from "./tables/timeline.js";
@@ -22,6 +23,7 @@ export interface Tables {
   findingHistory: FindingHistoryTable;
   incidents: IncidentTable;
   timeline: TimelineTable;
+  series: SeriesTable;
   memory: MemoryTable;
   outbox: OutboxTable;
   state: StateTable;

@@ -33,6 +33,7 @@ onBothDatabases("copying", (location) => {
       findingHistory: 1,
       incidents: 1,
       timeline: 1,
+      series: 1,
       memory: 1,
       outbox: 1,
       state: 2,

@@ -33,6 +33,20 @@ async function writeFormat2(tables, host) {
 
   await tables.findingHistory.append([findingEvent("disk", { host, incidentId: id })]);
   await tables.timeline.append([timelineEntry({ host })]);
+  await tables.series.put([
+    {
+      agent: "health",
+      host,
+      name: "requests",
+      at: START,
+      details: { unit: "count" },
+      baseline: { count: 2 },
+      points: [
+        { at: START - 5 * 86_400_000, value: 1.5, low: null, high: null },
+        { at: START, value: 7, low: 0, high: 2.5 },
+      ],
+    },
+  ]);
 }
 
 const WRITERS = [writeFormat1, writeFormat2];
@@ -49,6 +63,8 @@ export async function writeHistory(store, host = "web-1", format = NEWEST_FORMAT
 }
 
 export async function readHistory(store) {
+  const series = await store.series.list();
+
   return {
     runs: await store.runs.list(),
     tally: await store.runs.tally(),
@@ -61,6 +77,8 @@ export async function readHistory(store) {
     findingHistory: await store.findingHistory.list({}),
     incidents: await store.incidents.list(),
     timeline: await store.timeline.list({}),
+    series,
+    points: await Promise.all(series.map((key) => store.series.points(key, 0, START))),
     memory: await store.memory.list("health"),
     outbox: await store.outbox.list({}),
     state: await store.state.list(KEY.kind),

@@ -5,10 +5,11 @@ import { type Db, POSTGRES_SCHEMA } from "../schema.js";
 import { StoreError } from "../store-error.js";
 import { firstTables } from "./001-tables.js";
 import { incidentTables } from "./002-incidents.js";
+import { seriesTables } from "./002-series.js";
 import { COLUMN_TYPES, type Migration } from "./migration.js";
 
 /** The steps to each format. A store's format is the number of these that it has had. */
-const MIGRATIONS: readonly Migration[][] = [[firstTables], [incidentTables]];
+const MIGRATIONS: readonly Migration[][] = [[firstTables], [incidentTables, seriesTables]];
 const LEDGER = "watchMigrations";
 
 const TABLE_NAMES = {

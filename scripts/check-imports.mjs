@@ -13,9 +13,9 @@ const MAY_IMPORT = {
   capabilities: ["logs"],
   checks: ["signals", "logs"],
   runtime: [...LEAVES, "capabilities", "checks"],
-  dashboard: ["runtime", "reporters"],
+  dashboard: ["reporters", "runtime", "reporters"],
   fleet: ["runtime"],
-  cli: ["runtime", "dashboard", "fleet"],
+  cli: ["reporters", "runtime", "dashboard", "fleet"],
 };
 
 /** Each imports only from those before it. */

@@ -1,3 +1,4 @@
+import { execOf, HIDDEN_CHARACTERS } from "@watch/testing/hidden-characters";
 import { describe, expect, it } from "vitest";
 import { agentFile, createProject, inTurn, until } from "./watchd.js";
 
@@ -42,6 +43,20 @@ describe("a plan", () => {
     expect((await watchd("pending")).stdout).toContain(
       `│ echo ${padding}<U+000D>\n   │ echo<U+001B>[2K a<U+202E>b<U+200B>c`,
     );
+  });
+
+  it("spells out what could hide a command, in pending and in approve", async () => {
+    const { watchd } = await proposed(HIDDEN_CHARACTERS.map(([text]) => execOf(text)).join(" "));
+
+    for (const args of [["pending"], ["approve", "fix_"]]) {
+      const { stdout } = await watchd(...args);
+
+      for (const [, shown] of HIDDEN_CHARACTERS) {
+        const inAscii = shown.replace(/⟨(.*?)⟩/g, "<$1>");
+
+        expect(stdout).toContain(`│ ${inAscii.replaceAll("\n", "\n   │ ")}\n`);
+      }
+    }
   });
 
   it("can be rejected, and then not approved", async () => {

@@ -1,3 +1,4 @@
+import { HIDDEN_CHARACTERS } from "@watch/testing/hidden-characters";
 import { expect, it } from "vitest";
 import { agentFile, createGatedSite, createSite, DISK_AGENT, inTurn } from "./site.js";
 
@@ -48,6 +49,22 @@ it("shows the characters that a plan could hide behind", async () => {
 
   expect(page.match(/U\+\w+/g)).toEqual(["U+202E", "U+200B", "U+00A0", "U+E0041"]);
   expect(page).not.toContain("\u202e");
+});
+
+it("spells out what the terminal and Telegram do", async () => {
+  const column = (index) => HIDDEN_CHARACTERS.map((row) => row[index]).join("\n");
+  const { read, watch } = await createGatedSite(column(0));
+
+  await watch.run("fix");
+
+  const [, html] = /<pre class="exact.*?>(.*?)<\/pre>/s.exec(await read("/inbox"));
+  const text = html
+    .replace(/<mark class="unseen">(.*?)<\/mark>/g, "⟨$1⟩")
+    .replace(/<.*?>/g, "")
+    .replaceAll("&#39;", "'")
+    .replaceAll("&gt;", ">");
+
+  expect(text).toBe(column(1));
 });
 
 it("renders a report's markdown, and nothing in it that loads or runs", async () => {

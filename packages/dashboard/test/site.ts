@@ -1,4 +1,5 @@
 import { createWatch } from "@watch/runtime";
+import { execOf } from "@watch/testing/hidden-characters";
 import { type ModelScript, startFakeModel } from "@watch/testing/model";
 import { type Files, scratchDir, writeFiles } from "@watch/testing/scratch";
 import { onTestFinished } from "vitest";
@@ -61,7 +62,7 @@ export async function createSite(files: Files = {}, script?: ModelScript, settin
 export function createGatedSite(command = "echo ran >> ran.txt") {
   return createSite(
     { "agents/fix.md": agentFile("gate: true\nverify: test -f ran.txt") },
-    inTurn(`watch.exec([[${command}]])`, "This fixes it."),
+    inTurn(execOf(command), "This fixes it."),
   );
 }
 

@@ -1,6 +1,9 @@
-/** Characters that show as nothing, or as a space, or that move the text around them. */
-const UNSEEN = /(?![\n\t ])[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800\uFFFC\u{1D159}]|⟨/u
-  .source;
+/**
+ * Characters that show as nothing, or as a space, or that move the text around them.
+ * Then the start of the notation itself, so that each one in a result is real.
+ */
+const UNSEEN =
+  /(?![\n\t ])[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800\uFFFC\u{1D159}]|⟨|<(?=U\+)/u.source;
 
 /** What else can make a shell read a command differently from its reader. */
 const MISLEADING = [
@@ -15,17 +18,20 @@ const MISLEADING = [
 const IN_CODE = new RegExp([UNSEEN, ...MISLEADING].join("|"), "gu");
 const IN_PROSE = new RegExp(UNSEEN, "gu");
 
-export function spellOut(character: string): string {
-  const hex = character.codePointAt(0)?.toString(16).toUpperCase() ?? "";
-
-  return `⟨U+${hex.padStart(4, "0")}⟩`;
+interface RevealOptions {
+  /** For words that will not be run: spells out only what cannot be seen at all. */
+  prose?: boolean;
+  /** Default: `⟨⟩`. A terminal may have only ASCII. */
+  brackets?: "⟨⟩" | "<>";
 }
 
-/**
- * Spells out, as in `⟨U+00A0⟩`, each character that a reader could miss or mistake in something
- * that they approve. `⟨` is one of them, so every such notation in the result is a real one.
- * `prose` is for words that will not be run, and spells out only what cannot be seen at all.
- */
-export function reveal(text: string, { prose = false }: { prose?: boolean } = {}): string {
-  return text.replace(prose ? IN_PROSE : IN_CODE, spellOut);
+export function spellOut(character: string, [open, close] = "⟨⟩"): string {
+  const hex = character.codePointAt(0)?.toString(16).toUpperCase() ?? "";
+
+  return `${open}U+${hex.padStart(4, "0")}${close}`;
+}
+
+/** Spells out, as in `⟨U+00A0⟩`, each character that a reader could miss or mistake in a plan. */
+export function reveal(text: string, { prose, brackets }: RevealOptions = {}): string {
+  return text.replace(prose ? IN_PROSE : IN_CODE, (character) => spellOut(character, brackets));
 }

@@ -7,7 +7,7 @@ const DISRUPTIVE = /(?![\n\t])[\p{Cc}\p{Cs}\u2028-\u202E\u2066-\u2069]/gu;
 
 /** Prose that any service accepts. Emoji and every script stay as they are. */
 export function printable(text: string): string {
-  return text.replace(DISRUPTIVE, spellOut);
+  return text.replace(DISRUPTIVE, (character) => spellOut(character));
 }
 
 export function isBlank(text: string): boolean {

@@ -13,6 +13,11 @@ export const HIDDEN_CHARACTERS: readonly (readonly [command: string, shown: stri
   ["echo \u0334# \u20d2# e\u0301", "echo ⟨U+0334⟩# ⟨U+20D2⟩# e⟨U+0301⟩"],
   ["echo ＃ ; touch x", "echo ⟨U+FF03⟩ ; touch x"],
   ["echo ‘a ; touch x’ “b”", "echo ⟨U+2018⟩a ; touch x⟨U+2019⟩ ⟨U+201C⟩b⟨U+201D⟩"],
-  ["echo ⟨U+200B⟩ <U+200B>", "echo ⟨U+27E8⟩U+200B⟩ <U+200B>"],
+  ["echo ⟨U+200B⟩ <U+200B>", "echo ⟨U+27E8⟩U+200B⟩ ⟨U+003C⟩U+200B>"],
   ["echo 'café  don’t 日本語 हिंदी 🙂' # ok", "echo 'café  don’t 日本語 हिंदी 🙂' # ok"],
 ];
+
+/** Lua that calls `exec` with exactly this command. */
+export function execOf(command: string): string {
+  return `watch.exec(utf8.char(${[...command].map((character) => character.codePointAt(0))}))`;
+}

@@ -32,6 +32,7 @@ export async function startMailServer(options: SMTPServerOptions = {}): Promise<
   const server = new SMTPServer({
     disableReverseLookup: true,
     closeTimeout: 100,
+    logger: false,
 
     onAuth({ username, password }, _, done) {
       const isKnown = username === USER && password === PASSWORD;

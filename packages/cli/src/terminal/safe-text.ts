@@ -1,8 +1,7 @@
+import { reveal } from "@watch/reporters";
+
 /** C0 and C1 controls, marks that reorder text, and Unicode's own line breaks. */
 const CONTROLS = /(?![\n\t])[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu;
-
-/** Characters that take no room, and so could hide in a command. */
-const INVISIBLES = /\p{Default_Ignorable_Code_Point}/gu;
 
 function hex(code: number): string {
   return code.toString(16).toUpperCase().padStart(4, "0");
@@ -17,10 +16,11 @@ export function visible(text: string): string {
   return text.replaceAll("\r\n", "\n").replace(CONTROLS, spellOut);
 }
 
-/** For what the owner approves: nothing is dropped, and nothing stays unseen. */
-function exact(text: string): string {
-  return text.replace(CONTROLS, spellOut).replace(INVISIBLES, spellOut);
-}
+/** A plan's words, and the calls that it would make: nothing is dropped, and nothing stays unseen. */
+const EXACT = new Map<string, (text: string) => string>([
+  ["plan", (text) => reveal(text, { prose: true, brackets: "<>" })],
+  ["preview", (text) => reveal(text.replace(/\n$/, ""), { brackets: "<>" })],
+]);
 
 /** A copy of plain data with every string made visible, and those of a plan made exact. */
 export function sanitize<Value>(value: Value, clean = visible): Value {
@@ -38,7 +38,7 @@ export function sanitize<Value>(value: Value, clean = visible): Value {
 
   const entries = Object.entries(value).map(([key, item]) => [
     clean(key),
-    sanitize(item, key === "plan" ? exact : clean),
+    sanitize(item, EXACT.get(key) ?? clean),
   ]);
 
   return Object.fromEntries(entries);

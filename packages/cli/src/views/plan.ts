@@ -19,7 +19,6 @@ function paintDiffLine(line: string, { color }: Screen): string {
 
 function describeCall(call: PlanCall, heading: string, screen: Screen): string {
   const preview = call.preview
-    .replace(/\n$/, "")
     .split("\n")
     .map((line) => (call.format === "diff" ? paintDiffLine(line, screen) : line));
 

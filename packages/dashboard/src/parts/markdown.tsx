@@ -1,4 +1,4 @@
-import { loadMarkdownLexer } from "@watch/reporters";
+import { loadMarkdownLexer, reveal } from "@watch/reporters";
 import { decodeHTMLStrict } from "entities/decode";
 import type { Child } from "hono/jsx";
 import type { MarkedToken, Token, Tokens } from "marked";
@@ -110,7 +110,8 @@ function renderAll(tokens: readonly Token[], show: ShowText): Child {
 
 /** Builds elements from the parser's tree. No HTML from the text ever reaches the page. */
 export function Markdown({ text, reveals }: { text: string; reveals?: boolean }) {
-  const show: ShowText = (part) => (reveals ? <Revealed text={part} /> : part);
+  const show: ShowText = (part) =>
+    reveals ? <Revealed text={reveal(part, { prose: true })} /> : part;
   const tokens = text.length <= MAX_CHARS ? lex(text) : undefined;
 
   return <div class="prose">{tokens ? renderAll(tokens, show) : <pre>{show(text)}</pre>}</div>;

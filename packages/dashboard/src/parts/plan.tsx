@@ -1,9 +1,10 @@
+import { reveal } from "@watch/reporters";
 import type { Plan, Run } from "@watch/runtime";
 import { href, runPath } from "../view.js";
 import { Badge, Time } from "./basics.js";
 import type { Label } from "./labels.js";
 import { Markdown } from "./markdown.js";
-import { hasUnseen, Revealed } from "./revealed.js";
+import { Revealed } from "./revealed.js";
 
 type Call = Plan["calls"][number];
 
@@ -22,15 +23,21 @@ function diffClassOf(line: string, index: number): string | undefined {
   return isFileHeader ? "hunk" : DIFF_CLASSES[line.charAt(0)];
 }
 
+function shownOf(preview: string): string {
+  return reveal(preview.replace(/\n$/, ""));
+}
+
 /** Nothing is cut, folded or scrolled out of sight: all of it is being approved. */
 function Preview({ format, preview }: Call) {
   return (
     <pre class={`exact ${format}`}>
-      {preview.split(/(?<=\n)/).map((line, index) => (
-        <span class={format === "diff" ? diffClassOf(line, index) : undefined}>
-          <Revealed text={line} />
-        </span>
-      ))}
+      {shownOf(preview)
+        .split(/(?<=\n)/)
+        .map((line, index) => (
+          <span class={format === "diff" ? diffClassOf(line, index) : undefined}>
+            <Revealed text={line} />
+          </span>
+        ))}
     </pre>
   );
 }
@@ -40,7 +47,7 @@ function PlannedCall({ call, isPending }: { call: Call; isPending: boolean }) {
     <li class="call">
       <header>
         <code>
-          <Revealed text={call.name} />
+          <Revealed text={reveal(call.name)} />
         </code>
         {!isPending && <Badge {...STATE_LABELS[call.state]} />}
       </header>
@@ -49,7 +56,7 @@ function PlannedCall({ call, isPending }: { call: Call; isPending: boolean }) {
         <details>
           <summary>Exact arguments</summary>
           <pre class="exact">
-            <Revealed text={JSON.stringify(call.args, null, 2)} />
+            <Revealed text={reveal(JSON.stringify(call.args, null, 2))} />
           </pre>
         </details>
       )}
@@ -91,13 +98,13 @@ export function PlanDetails({ run, plan, from }: { run: Run; plan: Plan; from?: 
           <Markdown text={explanation} reveals />
         ) : (
           <pre class="words">
-            <Revealed text={explanation} />
+            <Revealed text={reveal(explanation, { prose: true })} />
           </pre>
         )}
-        {calls.some(({ preview }) => hasUnseen(preview)) && (
+        {calls.some(({ preview }) => shownOf(preview).includes("⟨U+")) && (
           <p class="notice warn">
-            This plan holds invisible or direction-changing characters. Each is shown as its code
-            point.
+            This plan holds characters that are invisible or easy to mistake. Each is shown as its
+            code point.
           </p>
         )}
         {calls.length > 0 && (

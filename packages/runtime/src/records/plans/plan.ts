@@ -133,7 +133,7 @@ export function exhibitOf({ calls, explanation }: StoredPlan): { title: string; 
   }
 
   const described = calls.map(
-    ({ name, preview }, index) => `${index + 1}. ${name}\n${preview.trimEnd()}`,
+    ({ name, preview }, index) => `${index + 1}. ${name}\n${preview.replace(/\n$/, "")}`,
   );
 
   return { title: `The plan: ${plural(calls.length, "call")}`, text: described.join("\n\n") };

@@ -61,21 +61,21 @@ function hostOf({ host }: Agent, home: Home | undefined, context: StoreContext):
   return host === "all" || host === ownName(context) ? context.host : host;
 }
 
-/** Failures that are dated in the future came before the clock was set back, and hold nothing up. */
-function dueAtOf(
+function readinessOf(
   agent: Agent,
   stored: StoredSlot,
   stats: RunStats | undefined,
   now: number,
-): number {
+): Pick<Slot, "stored" | "dueAt" | "startsFree"> {
   const failures = stats?.runFailures;
+  // Failures that are dated in the future came before the clock was set back, and hold nothing up.
   const isPast = failures !== undefined && failures.lastAt - now <= MINUTE_MS;
 
-  return Math.max(stored.dueAt, isPast ? retryAt(agent, failures, LONGEST_BACKOFF_MS) : 0);
-}
-
-function startsFree({ probe, verify }: Agent, stats: RunStats | undefined): boolean {
-  return Boolean(probe || (verify && stats?.isSatisfied));
+  return {
+    stored,
+    dueAt: Math.max(stored.dueAt, isPast ? retryAt(agent, failures, LONGEST_BACKOFF_MS) : 0),
+    startsFree: Boolean(agent.probe || (agent.verify && stats?.isSatisfied)),
+  };
 }
 
 function termsOf(schedule: Schedule): string {
@@ -164,9 +164,7 @@ export async function readAgenda(
       schedule,
       host,
       stateKey,
-      dueAt: dueAtOf(agent, stored, stats, now),
-      startsFree: startsFree(agent, stats),
-      stored,
+      ...readinessOf(agent, stored, stats, now),
       isDraft: stored !== before,
       isPaused: isPaused(agent.name),
     };
@@ -201,9 +199,7 @@ export async function readOfferedSlot(
     schedule,
     host,
     stateKey,
-    dueAt: dueAtOf(agent, stored, stats, now),
-    startsFree: startsFree(agent, stats),
-    stored,
+    ...readinessOf(agent, stored, stats, now),
     isDraft: false,
     isPaused: (await readPauses(store))(agent.name),
   };

@@ -3,6 +3,7 @@ import { deleteButtonsBefore } from "../messages/buttons.js";
 import { deleteConditionsEndedBefore } from "../records/alerts/conditions.js";
 import { resolveOrphanedFindings } from "../records/findings/orphans.js";
 import { reviewIncidents } from "../records/incidents/review.js";
+import { deleteDecidedPlansBefore } from "../records/plans/plan.js";
 import { deleteReportFilesBefore } from "../run/settle/report-file.js";
 import type { StoreContext } from "../state/context.js";
 import { defineState } from "../state/state-table.js";
@@ -17,6 +18,8 @@ export async function pruneIfDue(context: StoreContext): Promise<void> {
   const stateKey = { host, name: "daily" };
   const now = clock.now();
   const cutoff = now - project.settings.retentionMs;
+  // Until a plan would have expired, its buttons work and its rejection holds.
+  const planCutoff = Math.min(cutoff, now - project.settings.planTtlMs);
 
   if (Math.abs(now - ((await lastPruning.get(store, stateKey))?.at ?? 0)) < DAY_MS) {
     return;
@@ -28,10 +31,8 @@ export async function pruneIfDue(context: StoreContext): Promise<void> {
     await tables.outbox.deleteBefore("sent", cutoff);
     await tables.outbox.deleteBefore("refused", cutoff);
     await tables.findings.deleteBefore("resolved", cutoff);
-    await deleteButtonsBefore(
-      tables,
-      now - Math.max(project.settings.retentionMs, project.settings.planTtlMs),
-    );
+    await deleteButtonsBefore(tables, planCutoff);
+    await deleteDecidedPlansBefore(tables, planCutoff);
     await resolveOrphanedFindings(context, tables);
     await reviewIncidents(tables, now);
     await tables.incidents.deleteEndedBefore(cutoff);

@@ -314,9 +314,6 @@ importers:
       ollama-ai-provider-v2:
         specifier: ^3.6.0
         version: 3.6.0(ai@6.0.347(zod@4.6.7))(zod@4.6.7)
-      p-limit:
-        specifier: ^7.3.3
-        version: 7.3.3
       zod:
         specifier: ^4.6.7
         version: 4.6.7
@@ -330,6 +327,9 @@ importers:
       gpt-tokenizer:
         specifier: ^4.1.2
         version: 4.1.2
+      p-limit:
+        specifier: ^7.3.3
+        version: 7.3.3
       p-queue:
         specifier: ^9.3.5
         version: 9.3.5

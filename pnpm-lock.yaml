@@ -206,10 +206,16 @@ importers:
 
   packages/checks:
     dependencies:
+      '@watch/logs':
+        specifier: workspace:^
+        version: link:../logs
       zod:
         specifier: ^4.6.7
         version: 4.6.7
     devDependencies:
+      '@watch/capabilities':
+        specifier: workspace:^
+        version: link:../capabilities
       '@watch/testing':
         specifier: workspace:^
         version: link:../testing

@@ -1,4 +1,5 @@
 import type { Mask } from "./secrets/mask.js";
+import type { StackCommands } from "./stack.js";
 
 export interface Limits {
   globMatches: number;
@@ -66,6 +67,8 @@ export interface CapabilityOptions {
   appEnv?: Readonly<Record<string, string>>;
   logCursor?: LogCursorOptions;
   fetch?: FetchOptions;
+  /** The built-in names of `introspect`: `stackCommands` from `@watch/checks`. Default: none. */
+  stacks?: readonly StackCommands[];
   /** Further names for `introspect`, each a fixed argument list. */
   commands?: Readonly<Record<string, readonly string[]>>;
   introspectAllowlist?: readonly string[];

@@ -1,5 +1,34 @@
 import type { Check } from "./check.js";
 import { deploys } from "./deploys.js";
+import { diskCheck } from "./host/disk.js";
+import { loadCheck } from "./host/load.js";
+import { memoryCheck } from "./host/memory.js";
+import { errorLogsCheck } from "./logs/error-logs.js";
+import { djangoCheck } from "./stacks/django.js";
+import { dockerCheck } from "./stacks/docker.js";
+import { laravelCheck } from "./stacks/laravel.js";
+import { nodeCheck } from "./stacks/node.js";
+import { pm2Check } from "./stacks/pm2.js";
+import { railsCheck } from "./stacks/rails.js";
+import { systemdCheck } from "./stacks/systemd.js";
+import { urlsCheck } from "./web/url.js";
 
 /** What `builtin:health` runs, in the order of its report. */
-export const healthChecks: readonly Check[] = [deploys];
+export const healthChecks: readonly Check[] = [
+  urlsCheck,
+  errorLogsCheck,
+  deploys,
+  diskCheck,
+  memoryCheck,
+  loadCheck,
+  laravelCheck,
+  djangoCheck,
+  railsCheck,
+  nodeCheck,
+  pm2Check,
+  dockerCheck,
+  systemdCheck,
+];
+
+/** For the `stacks` option of `createCapabilities`. */
+export const stackCommands = healthChecks.flatMap(({ commands }) => commands ?? []);

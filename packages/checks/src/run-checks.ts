@@ -26,7 +26,8 @@ export interface RunOptions {
 export interface FinishedLook extends Required<Omit<Look, "summary">>, Pick<Look, "summary"> {
   /** The check's id, then any target: `disk`, `postgres:shop`. A finding belongs to this. */
   id: string;
-  check: Check;
+  /** The keys that its check raises. */
+  keys: string[];
 }
 
 class SwitchedOff extends Error {}
@@ -127,7 +128,9 @@ export async function runChecks(
 
     const { sightings = [], samples = [], events = [], gaps = [], summary } = look;
 
-    return [{ id, check, sightings, samples, events, gaps, summary, state: look.state ?? state }];
+    const keys = Object.keys(check.declaration.raises);
+
+    return [{ id, keys, sightings, samples, events, gaps, summary, state: look.state ?? state }];
   }
 
   try {

@@ -31,6 +31,8 @@ export interface CheckSettings {
   /** The names of the Redis servers. */
   redis: readonly string[];
   jobs: readonly JobTarget[];
+  /** When given, `introspect` runs only these, so any other is not missed. */
+  allowedCommands?: readonly string[];
   diskPercent: number;
   memoryPercent: number;
   loadPerCore: number;

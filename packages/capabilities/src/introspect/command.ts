@@ -1,45 +1,17 @@
 import { CapabilityError } from "../capability-error.js";
 import type { Surroundings } from "../options.js";
-import { type ProgramOptions, runProgram } from "../run-program.js";
+import { runProgram } from "../run-program.js";
+import type { Command, CommandOptions } from "../stack.js";
 import { environmentOf, ownerOf } from "./account.js";
-import { type Stack, selectorsOf } from "./selectors.js";
+import { selectorsOf } from "./selectors.js";
 
-export interface CommandResult {
-  code: number;
-  output: string;
-}
-
-export type Application = Surroundings & { readRoot: string };
-
-/** Throws `unreadable` when it gives no answer. An exit code other than 0 is an answer. */
-export type Command = (signal: AbortSignal) => Promise<CommandResult>;
-
-export type Commands = Record<string, Command>;
-
-interface CommandOptions extends Pick<ProgramOptions, "maxOutputBytes" | "mask"> {
-  /** Whose selectors it gets. */
-  stacks?: readonly Stack[];
-  /** Further variables. */
-  env?: Readonly<Record<string, string>>;
-  /** Root runs it as this folder's owner, so that it leaves no file there that the owner cannot write. */
-  asOwnerOf?: string;
-}
-
-/** One of the application's own commands, which runs the application's code. */
-export function appProgram(
-  app: Application,
-  stack: Stack,
-  argv: readonly string[],
-  env?: CommandOptions["env"],
-): Command {
-  return program(app, argv, { stacks: [stack], asOwnerOf: app.readRoot, env });
-}
+const MAX_RAW_BYTES = 16 * 1024 * 1024;
 
 /** A fixed argument list, run in the application's folder. */
 export function program(
-  { readRoot, env, appEnv, mask, limits }: Application,
+  { readRoot, env, appEnv, mask, limits }: Surroundings & { readRoot: string },
   argv: readonly string[],
-  { stacks = [], env: added, asOwnerOf, ...overrides }: CommandOptions = {},
+  { stacks = [], env: added, asOwnerOf, isRaw }: CommandOptions = {},
 ): Command {
   const timeoutMs = limits.introspectTimeoutMs;
 
@@ -51,10 +23,9 @@ export function program(
       cwd: readRoot,
       env: { ...selectorsOf(stacks, appEnv), ...(user ? environmentOf(user, env) : env), ...added },
       user,
-      mask,
       timeoutMs,
       signal,
-      ...overrides,
+      ...(isRaw ? { maxOutputBytes: MAX_RAW_BYTES } : { mask }),
     });
 
     switch (result.outcome) {

@@ -3,18 +3,20 @@ import { z } from "zod";
 import { type Capability, defineCapability } from "../capability.js";
 import { CapabilityError } from "../capability-error.js";
 import { lookAt } from "../file-errors.js";
-import { describeFailure } from "../secrets/masking.js";
-import { type Application, type Command, type Commands, program } from "./command.js";
-import { laravelCommands } from "./laravel.js";
-import { nodeCommands } from "./node.js";
+import { describeFailure, maskAndCut } from "../secrets/masking.js";
+import type { Command } from "../stack.js";
+import { type InApplication, openApplication } from "./application.js";
+import { program } from "./command.js";
 import { APPLICATION_STACKS } from "./selectors.js";
-import { djangoCommands, dockerCommands, railsCommands, systemdCommands } from "./stacks.js";
+
+/** A little over what a program's output is cut to, so that none is cut twice. */
+const MAX_OUTPUT_BYTES = 66 * 1024;
 
 const INTERPRETER =
   /^(?:php|python|ruby|node)[\d.]*$|^(?:composer|bundle|rake|rails|poetry|pipenv|uv|npm|npx|yarn|pnpm)$/;
 
 /** A command that starts an interpreter or one of the application's files is the application's. */
-function ownerCommand(app: Application, argv: readonly string[]): Command {
+function ownerCommand(app: InApplication, argv: readonly string[]): Command {
   const [name = ""] = argv;
   const isInApplication =
     name.includes("/") && resolve(app.readRoot, name).startsWith(`${app.readRoot}/`);
@@ -24,31 +26,22 @@ function ownerCommand(app: Application, argv: readonly string[]): Command {
     : program(app, argv, { stacks: ["docker"] });
 }
 
-function ownerCommands(app: Application): Commands {
-  return Object.fromEntries(
-    Object.entries(app.commands ?? {}).map(([name, argv]) => [name, ownerCommand(app, argv)]),
-  );
-}
-
 /** The owner's come last, so that they replace a built-in command of the same name. */
-const SOURCES = [
-  laravelCommands,
-  nodeCommands,
-  djangoCommands,
-  railsCommands,
-  dockerCommands,
-  systemdCommands,
-  ownerCommands,
-];
+function availableCommands(app: InApplication): Map<string, Command> {
+  const application = openApplication(app);
 
-function availableCommands(app: Application): Map<string, Command> {
-  const all = SOURCES.flatMap((source) => Object.entries(source(app)));
+  const all = [
+    ...(app.stacks ?? []).flatMap((commandsOf) => Object.entries(commandsOf(application))),
+    ...Object.entries(app.commands ?? {}).map(
+      ([name, argv]) => [name, ownerCommand(app, argv)] as const,
+    ),
+  ];
 
   return new Map(all.filter(([name]) => app.introspectAllowlist?.includes(name) ?? true));
 }
 
 /** Empty when no command applies. */
-export function createIntrospect(app: Application): Capability[] {
+export function createIntrospect(app: InApplication): Capability[] {
   const commands = availableCommands(app);
   const names = [...commands.keys()];
 
@@ -71,13 +64,15 @@ export function createIntrospect(app: Application): Capability[] {
         );
       }
 
-      return lookAt(`introspect:${name}`, context, () =>
-        command(context.signal).catch((error) => {
+      return lookAt(`introspect:${name}`, context, async () => {
+        const { code, output } = await command(context.signal).catch((error) => {
           throw error instanceof CapabilityError
             ? error
             : new Error(describeFailure(error, app.mask));
-        }),
-      );
+        });
+
+        return { code, output: maskAndCut(output, app.mask, { maxBytes: MAX_OUTPUT_BYTES }) };
+      });
     },
   });
 

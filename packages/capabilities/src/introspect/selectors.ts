@@ -1,5 +1,7 @@
+import type { Stack } from "../stack.js";
+
 /** By stack, the variables that choose its settings, its packages or its daemon. None is a secret. */
-const SELECTORS = {
+const SELECTORS: Record<Stack, readonly string[]> = {
   laravel: ["APP_ENV", "PHPRC", "PHP_INI_SCAN_DIR"],
   django: [
     ...["DJANGO_SETTINGS_MODULE", "DJANGO_CONFIGURATION", "DJANGO_ENV"],
@@ -20,9 +22,7 @@ const SELECTORS = {
     ...["DOCKER_HOST", "DOCKER_CONTEXT", "DOCKER_TLS_VERIFY", "DOCKER_CERT_PATH"],
     ...["COMPOSE_FILE", "COMPOSE_PROJECT_NAME", "COMPOSE_PROFILES"],
   ],
-} as const;
-
-export type Stack = keyof typeof SELECTORS;
+};
 
 export const APPLICATION_STACKS: readonly Stack[] = ["laravel", "django", "rails", "node"];
 
@@ -30,7 +30,7 @@ export function selectorsOf(
   stacks: readonly Stack[],
   variables: Readonly<Record<string, string>> = {},
 ): Record<string, string> {
-  const names = stacks.flatMap((stack): readonly string[] => SELECTORS[stack]);
+  const names = stacks.flatMap((stack) => SELECTORS[stack]);
 
   return Object.fromEntries(
     Object.entries(variables).filter(([name, value]) => value && names.includes(name)),

@@ -1,3 +1,4 @@
+import type { Check, CheckSettings } from "@watch/checks";
 import type { Provider } from "@watch/engine";
 import type { Authority } from "../contracts/overview.js";
 
@@ -16,7 +17,15 @@ export type Schedule =
   | { kind: "interval"; text: string; intervalMs: number }
   | { kind: "cron"; text: string; expression: string; timezone: string };
 
-export interface Probe {
+export type Probe = ScriptProbe | BuiltInProbe;
+
+export interface BuiltInProbe {
+  checks: readonly Check[];
+  /** What the agent's `probe_args` set. */
+  settings?: Partial<CheckSettings>;
+}
+
+export interface ScriptProbe {
   /** Absolute. */
   path: string;
   code: string;

@@ -26,7 +26,7 @@ export function buildAgent(
       name,
       { ...values, name: undefined },
       wordingOf(prompt),
-      probe?.code,
+      probe && "code" in probe ? probe.code : undefined,
       mcp?.text,
     ]),
     authority: values.gate && ceiling === "act" ? "propose" : ceiling,

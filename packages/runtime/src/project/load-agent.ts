@@ -1,8 +1,10 @@
 import { dirname, relative } from "node:path";
+import type { z } from "zod";
 import type { WatchError } from "../contracts/watch-error.js";
 import type { Agent, Goal, Probe, Schedule } from "./agent.js";
 import { assetPath } from "./assets.js";
 import { type AgentParts, buildAgent } from "./build-agent.js";
+import { healthProbe, urlProbe } from "./built-in-probes.js";
 import { AGENT_KEY_NAMES, agentKeys } from "./declarations/agent-keys.js";
 import { BUILT_IN_PROBES } from "./declarations/probe-keys.js";
 import { faultInToolName, withDots } from "./function-names.js";
@@ -87,27 +89,38 @@ function readNamedFile(
   throw wrong(agent, [key], `there is no file ${quote(written)} in the project folder.`);
 }
 
-function readProbe(agent: AgentFile, written: string, args: Probe["args"] = {}): Probe {
+function bundledScript(agent: AgentFile, name: "page" | "backup"): Probe {
+  const { path, text } = readNamedFile(agent, "probe", assetPath("probes", `${name}.lua`));
+
+  const keys: z.ZodType<Record<string, unknown>> = BUILT_IN_PROBES[name];
+
+  return { path, code: text, args: check(agent.frontmatter, keys, "probe_args") };
+}
+
+function readProbe(agent: AgentFile, written: string, args: Record<string, unknown> = {}): Probe {
   if (/\.lua$/i.test(written)) {
     const { path, text } = readNamedFile(agent, "probe", written);
 
     return { path, code: text, args };
   }
 
-  const builtIns = Object.entries(BUILT_IN_PROBES);
-  const [name, argumentKeys] = builtIns.find(([one]) => written === `builtin:${one}`) ?? [];
+  const { frontmatter } = agent;
 
-  if (!argumentKeys) {
-    const names = builtIns.map(([one]) => `builtin:${one}`);
-    const expected = `expected a .lua file or one of ${names.join(", ")}, not ${quote(written)}.`;
-
-    throw wrong(agent, ["probe"], expected + didYouMean(written, names));
+  switch (written) {
+    case "builtin:health":
+      return healthProbe(check(frontmatter, BUILT_IN_PROBES.health, "probe_args"));
+    case "builtin:url":
+      return urlProbe(check(frontmatter, BUILT_IN_PROBES.url, "probe_args"));
+    case "builtin:page":
+      return bundledScript(agent, "page");
+    case "builtin:backup":
+      return bundledScript(agent, "backup");
   }
 
-  const { path, text } = readNamedFile(agent, "probe", assetPath("probes", `${name}.lua`));
-  const checked = check(agent.frontmatter, argumentKeys, "probe_args");
+  const names = Object.keys(BUILT_IN_PROBES).map((name) => `builtin:${name}`);
+  const expected = `expected a .lua file or one of ${names.join(", ")}, not ${quote(written)}.`;
 
-  return { path, code: text, args: checked };
+  throw wrong(agent, ["probe"], expected + didYouMean(written, names));
 }
 
 function readMcp(agent: AgentFile, written: string): AgentParts["mcp"] {

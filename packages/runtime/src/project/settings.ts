@@ -1,3 +1,4 @@
+import type { UrlTarget } from "@watch/checks";
 import type { ModelChoice, Price, Provider } from "@watch/engine";
 
 export type { ModelChoice, Price, Provider };
@@ -27,7 +28,8 @@ export interface Settings {
   extraRoots: readonly string[];
   storageDir: string;
   /** Globs of the logs that the health probe reads. Empty: it looks in the usual places. */
-  logs: readonly string[];
+  logs: readonly string[] | "off";
+  urls: readonly UrlTarget[];
   /** The kill switches. A function that is not listed is on. */
   tools: Readonly<Record<string, boolean>>;
   sandbox: { memoryBytes: number; cpuMs: number };

@@ -1,5 +1,6 @@
 import { impliedProvider } from "@watch/engine";
 import { SECOND_MS } from "../util/clock.js";
+import { toUrlTarget } from "./built-in-probes.js";
 import type { SettingsValues } from "./declarations/settings-keys.js";
 import { resolvePath } from "./resolve-path.js";
 import type { Settings } from "./settings.js";
@@ -73,7 +74,8 @@ export function toSettings(
     readRoot: absolute(values.read_root),
     extraRoots: values.extra_roots.map(absolute),
     storageDir: absolute(values.storage_path),
-    logs: values.logs,
+    logs: /^(off|false|no|none)$/i.test(values.logs.join()) ? "off" : values.logs,
+    urls: values.urls.map(toUrlTarget),
     tools: values.tools,
     sandbox: {
       memoryBytes: sandbox.memory_limit,

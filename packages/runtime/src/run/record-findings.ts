@@ -11,7 +11,6 @@ import { recordEvents } from "../records/timeline.js";
 import { HOUR_MS } from "../util/clock.js";
 import { shorten } from "../util/text.js";
 import type { ActiveRun } from "./active-run.js";
-import { probeFinished } from "./conclusions.js";
 
 const MAX_EXPLANATION_CHARS = 16_000;
 
@@ -63,16 +62,6 @@ function resolutionsOf({ results }: ActiveRun): Map<string, string> {
   return new Map(results.isBlind ? [] : [...results.resolutions, ...closed]);
 }
 
-function coverageOf({ results }: ActiveRun): Observation["coverage"] {
-  const { probe } = results;
-
-  // What the model reads later does not make up for what the probe could not judge.
-  return (
-    probe &&
-    (() => (probeFinished(results) && probe.failedSources.length === 0 ? "clean" : "unseen"))
-  );
-}
-
 /**
  * Stores what the run has seen so far, and gives that with the changes of its earlier records.
  * Inside a transaction; keep what it gives in `results.recorded` once that has committed.
@@ -94,7 +83,7 @@ export async function recordFindings(
       (await sightingsOf(tables, run)).map((sighting) => [sighting.key, sighting]),
     ),
     resolutions: resolutionsOf(run),
-    coverage: coverageOf(run),
+    coverage: results.probe?.coverage,
     resolveAfterMs: run.agent.resolveAfterMs,
     isFinal,
   };

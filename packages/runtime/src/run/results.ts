@@ -1,5 +1,5 @@
 import type { Look } from "@watch/capabilities";
-import type { TimelineEvent } from "@watch/checks";
+import type { Coverage, TimelineEvent } from "@watch/checks";
 import type { Thought } from "@watch/engine";
 import type { Allocation, RunDetails, Verification } from "../contracts/run.js";
 import {
@@ -31,6 +31,8 @@ export interface Work {
 
 export interface ProbeResult extends Work {
   failedSources: readonly string[];
+  /** What the model reads later does not make up for what the probe could not judge. */
+  coverage(finding: Pick<TrackedFinding, "key" | "check">): Coverage;
   /** How far the probe itself got, whatever the model read afterwards. */
   checkpoint: Checkpoint;
 }

@@ -5,7 +5,10 @@ import { defineState } from "./state-table.js";
 /** What a look has consumed. It is saved together with the findings that came of it. */
 const checkpointSchema = z.object({
   logCursor: z.string().optional(),
+  /** A Lua probe's `state`. */
   probeState: z.unknown().optional(),
+  /** By the id of each look of a built-in probe. */
+  checkStates: z.record(z.string(), z.unknown()).optional(),
 });
 
 export type Checkpoint = z.infer<typeof checkpointSchema>;

@@ -16,6 +16,7 @@ it.each([
     { "disk:/data": "major" },
   ],
   [{ disk: disk({ inodes_used_percent: 99 }) }, { "inodes:/": "major" }],
+  [{ disks: [disk({ mount: "/data", inodes_used_percent: 100 })] }, { "inodes:/data": "major" }],
   [{ memory: { used_percent: 93 } }, { memory: "minor" }],
   [{ container: { memory_used_percent: 99, oom_kills: 4 } }, { "memory:container": "major" }],
   [{ cpu: { cores: 2, load5: 7, load15: 6.5 } }, { load: "minor" }],
@@ -43,7 +44,7 @@ it("names what is switched off", async () => {
   const run = await (await watchHealth({}, { settings: { tools } })).look();
 
   expect(run.status).toBe("success");
-  expect(run.result).toMatch(/`logs` is switched off.*`git_changes` is switched off/s);
+  expect(run.result).toMatch(/logs is switched off.*git_changes is switched off/s);
 });
 
 it("runs the starter agents on this machine, with no model", async () => {

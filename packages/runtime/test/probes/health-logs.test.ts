@@ -3,7 +3,7 @@ import { gzipSync } from "node:zlib";
 import { scratchRepository } from "@watch/testing/git";
 import { scratchDir, writeFiles } from "@watch/testing/scratch";
 import { describe, expect, it } from "vitest";
-import { watchHealth } from "./support.js";
+import { CALM_HOST, watchHealth } from "./support.js";
 
 function entry(level, message, hoursAgo = 0) {
   return `[${new Date(Date.now() - hoursAgo * 3_600_000).toISOString()}] production.${level}: ${message}\n`;
@@ -100,13 +100,13 @@ describe("health, on logs", () => {
       Array.from({ length: count }, (_, index) =>
         entry("ERROR", `${word(index)} is broken`).repeat(2),
       ).join("");
-    const { dir, look } = await watchHealth({ "app.log": noise(15) });
+    const { dir, look } = await watchHealth({ "app.log": noise(55) });
     const first = await look();
 
-    expect(first.findings).toHaveLength(11);
+    expect(first.findings).toHaveLength(51);
     expect(titlesOf(first)).toContain("5 further kinds of error");
 
-    appendFileSync(`${dir}/app.log`, noise(15) + entry("ERROR", "deadlock on orders"));
+    appendFileSync(`${dir}/app.log`, noise(55) + entry("ERROR", "deadlock on orders"));
 
     expect(titlesOf(await look())).toContain("deadlock on orders");
   });
@@ -149,10 +149,87 @@ describe("health, on logs", () => {
   });
 
   it.each([
-    ["logs: [gone/*.log]", { "log:missing": "minor" }],
-    ["logs: [../*.log]", { "log:refused": "major" }],
-  ])("does not call %s healthy", async (yaml, open) => {
-    expect((await (await watchHealth({ "watchd.yaml": yaml })).look()).open).toEqual(open);
+    ["", /none were found.*`logs: off`/],
+    ["logs: [gone/*.log]", /nothing matches gone.*`logs: off`/],
+    ["logs: [../*.log]", /outside the readable folders.*extra_roots/],
+  ])(
+    "is unable to check with the settings %j and no log, and gives the remedy",
+    async (yaml, remedy) => {
+      const run = await (await watchHealth({ "watchd.yaml": yaml })).look();
+
+      expect(run).toMatchObject({ status: "success", verdict: "unable_to_check", findings: [] });
+      expect(run.result).toMatch(remedy);
+      expect(run.result).toMatch(/Disk: .*Memory: /s);
+    },
+  );
+
+  it("is all clear with logs: off", async () => {
+    const files = { "watchd.yaml": "logs: off", "app.log": entry("ERROR", "not ours") };
+
+    expect((await (await watchHealth(files)).look()).verdict).toBe("all_clear");
+  });
+
+  it.each([{}, { "other.log": entry("INFO", "fine") }])(
+    "resolves nothing after the log folder has moved, beside %j",
+    async (others) => {
+      const { dir, look } = await watchHealth({
+        "logs/app.log": entry("ERROR", "it broke"),
+        ...others,
+      });
+      const { open } = await look();
+
+      renameSync(`${dir}/logs`, `${dir}/elsewhere`);
+      await look();
+
+      const run = await look();
+
+      expect(run).toMatchObject({ verdict: "unable_to_check", open });
+      expect(run.result).toContain("those in logs are gone");
+    },
+  );
+
+  it("lets the disk's finding resolve while a log folder is missing", async () => {
+    const disk = { ...CALM_HOST.disk, used_percent: 97 };
+    const { look } = await watchHealth(
+      { "watchd.yaml": "extra_roots: [gone]" },
+      { readHost: () => ({ disk }) },
+    );
+
+    expect((await look()).open).toEqual({ "disk:/": "major" });
+    disk.used_percent = 30;
+
+    expect(await look()).toMatchObject({ verdict: "unable_to_check", findings: [] });
+  });
+
+  it.each([25, 300])("reports a new error among %i noisy new kinds in each run", async (kinds) => {
+    const noise = (from) =>
+      Array.from({ length: kinds }, (_, index) =>
+        entry("ERROR", `${word(from + index)} is broken`).repeat(2),
+      ).join("");
+    const { dir, look } = await watchHealth({ "app.log": noise(0) });
+
+    await look();
+    appendFileSync(`${dir}/app.log`, noise(kinds) + entry("ERROR", "deadlock on orders"));
+
+    expect(titlesOf(await look())).toContain("deadlock on orders");
+  });
+
+  it("reports a new error when 600 files repeat a known one", async () => {
+    const known = entry("ERROR", "cache is cold").repeat(2);
+    const files = Array.from({ length: 600 }, (_, index) => [
+      `logs/${word(index)}.log`,
+      known + entry("INFO", word(index)),
+    ]);
+    const { look } = await watchHealth({
+      ...Object.fromEntries(files),
+      "logs/z.log": entry("ERROR", "deadlock on orders"),
+    });
+
+    expect(
+      titlesOf(await look())
+        .split("\n")
+        .sort(),
+    ).toEqual(["cache is cold", "deadlock on orders"]);
   });
 });
 

@@ -53,7 +53,7 @@ describe("the url probe", () => {
 
     expect(await look()).toMatchObject({
       verdict: "unable_to_check",
-      error: expect.stringContaining("allow_hosts"),
+      result: expect.stringContaining("allow_hosts"),
     });
   });
 });

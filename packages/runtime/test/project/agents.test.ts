@@ -286,7 +286,7 @@ describe("finding an agent", () => {
     expect(findAgent(load(), "health")).toMatchObject({
       name: "health",
       schedule: undefined,
-      probe: { args: { disk_percent: 90 } },
+      probe: { settings: { diskPercent: 90 } },
     });
     expect(findAgent(load({ "agents/health.md": "Mine." }), "health").prompt).toBe("Mine.");
     expect(() => findAgent(load({ "agents/health.md": "---" }), "health")).toThrow("not closed");

@@ -1,4 +1,3 @@
-import type { z } from "zod";
 import { key, list, section } from "./shapes.js";
 import { count, duration, number, oneOf, text, webUrl } from "./values.js";
 
@@ -6,7 +5,7 @@ const severity = oneOf(["minor", "major"]);
 const percent = number(1, 100);
 
 /** The `probe_args` of each shipped probe. Durations reach Lua in milliseconds. */
-export const BUILT_IN_PROBES: Readonly<Record<string, z.ZodType<Record<string, unknown>>>> = {
+export const BUILT_IN_PROBES = {
   health: section({
     disk_percent: key(
       percent.prefault(90),
@@ -25,7 +24,7 @@ export const BUILT_IN_PROBES: Readonly<Record<string, z.ZodType<Record<string, u
   }),
 
   url: section({
-    url: key(webUrl, "The address. A private one must be in `fetch.allow_hosts`."),
+    url: key(webUrl, "The address. A private one must be in `urls` or `fetch.allow_hosts`."),
     status: key(count(100, 599).optional(), "The status to expect. Default: any from 200 to 299."),
     contains: key(text.optional(), "Text that the body must hold."),
     slow: key(duration("1ms", "1h").prefault("5s"), "A slower answer is a minor finding."),

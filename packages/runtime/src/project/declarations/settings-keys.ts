@@ -1,5 +1,6 @@
 import { isClaudeAlias, PROVIDER_NAMES } from "@watch/engine";
 import { z } from "zod";
+import { BUILT_IN_PROBES } from "./probe-keys.js";
 import { key, list, named, section } from "./shapes.js";
 import {
   count,
@@ -56,6 +57,11 @@ const command = z
   .array(z.string({ error: "expected text." }), { error: "expected a list, such as [docker, ps]." })
   .min(1, { error: "expected a program and its arguments." });
 
+const site = z.preprocess(
+  (input) => (typeof input === "string" ? { url: input } : input),
+  BUILT_IN_PROBES.url,
+);
+
 const database = z.preprocess(
   (input) => (typeof input === "string" ? { url: input } : input),
   section({ url: text, allow_privileged: flag.prefault(false) }),
@@ -111,7 +117,11 @@ const reach = {
   ),
   logs: key(
     list(text).prefault([]),
-    "Globs of the logs that `health` reads. Default: the usual places.",
+    "Globs of the logs that `health` reads, or `off` if there are none. Default: the usual places.",
+  ),
+  urls: key(
+    list(site).prefault([]),
+    "Addresses that `health` requests: each a URL, or `url` with the other keys of `builtin:url`.",
   ),
   tools: key(
     named(flag, "fetch: false").prefault({}),

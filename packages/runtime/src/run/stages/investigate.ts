@@ -1,28 +1,17 @@
 import { modelsFor } from "../../project/models.js";
 import type { ActiveRun } from "../active-run.js";
+import { look } from "../look/look.js";
 import { loadPreviousState } from "../previous-state.js";
 import type { PreviousState } from "../results.js";
 import type { Runtime } from "../runtime.js";
 import { type Toolbox, withToolbox } from "../toolbox/toolbox.js";
 import { fund } from "./fund.js";
 import { judgeLook } from "./judge.js";
-import { runProbe } from "./probe.js";
 import { askModel } from "./think.js";
 import { verify } from "./verify.js";
 import { reasonToSkipModel } from "./wake.js";
 
-async function probe(
-  run: ActiveRun,
-  toolbox: Toolbox,
-  { checkpoint }: PreviousState,
-): Promise<void> {
-  if (run.agent.probe && !run.resume) {
-    run.results.probe = await runProbe(run, toolbox, run.agent.probe, checkpoint.probeState);
-    run.signal.throwIfAborted();
-  }
-}
-
-async function probeAndThink(
+async function lookAndThink(
   runtime: Runtime,
   run: ActiveRun,
   toolbox: Toolbox,
@@ -30,7 +19,7 @@ async function probeAndThink(
 ): Promise<void> {
   const { agent, signal, results } = run;
 
-  await probe(run, toolbox, previous);
+  await look(runtime, run, toolbox, previous);
   await judgeLook(runtime, run, toolbox);
 
   results.skipped = agent.prompt ? reasonToSkipModel(run, previous) : "no_prompt";
@@ -72,7 +61,7 @@ function awaitsProbe({ findings }: PreviousState): boolean {
   );
 }
 
-/** verify → probe → fund → think → verify. */
+/** verify → look → fund → think → verify. */
 export async function investigate(runtime: Runtime, run: ActiveRun): Promise<void> {
   const { results } = run;
   const previous = await loadPreviousState(runtime, run);
@@ -81,7 +70,7 @@ export async function investigate(runtime: Runtime, run: ActiveRun): Promise<voi
   results.before ??= await verify(run, "before");
 
   if (results.before?.passed && awaitsProbe(previous)) {
-    await withToolbox(runtime, run, previous, (toolbox) => probe(run, toolbox, previous));
+    await withToolbox(runtime, run, previous, (toolbox) => look(runtime, run, toolbox, previous));
   }
 
   if (results.before?.passed || results.before?.error) {
@@ -89,7 +78,7 @@ export async function investigate(runtime: Runtime, run: ActiveRun): Promise<voi
   }
 
   await withToolbox(runtime, run, previous, (toolbox) =>
-    probeAndThink(runtime, run, toolbox, previous),
+    lookAndThink(runtime, run, toolbox, previous),
   );
 
   if (mayHaveActed(run)) {

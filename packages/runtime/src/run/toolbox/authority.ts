@@ -14,12 +14,16 @@ const MAX_STORED_ACTIONS = 10;
 const NAMED_ONLY_UNDER_ACT = new Set(["edit_file", "exec"]);
 
 /** `mcp.github.search` also answers to `mcp.github` and `mcp`. */
-function namesOf({ name }: Capability): string[] {
+function namesOf({ name }: Pick<Capability, "name">): string[] {
   return name.split(".").map((_part, index, parts) => parts.slice(0, index + 1).join("."));
 }
 
 /** Whether the function exists at all for this agent. */
-export function isGranted(capability: Capability, agent: Agent, settings: Settings): boolean {
+export function isGranted(
+  capability: Pick<Capability, "name" | "effect">,
+  agent: Agent,
+  settings: Settings,
+): boolean {
   const names = namesOf(capability);
 
   if (names.some((name) => settings.tools[name] === false)) {

@@ -1,4 +1,4 @@
-import { type Capability, parseArguments } from "@watch/capabilities";
+import { type Capability, type Look, parseArguments } from "@watch/capabilities";
 import { messageOf } from "../../contracts/watch-error.js";
 import { maskDeeply } from "../../util/masking.js";
 import { oneLine, shorten, toText } from "../../util/text.js";
@@ -11,9 +11,16 @@ export interface CallOutcome {
   ok: boolean;
   /** The handler's value, or else an `Error: …` string. */
   value: unknown;
+  /** What the handler threw. */
+  error?: unknown;
   /** `read_file(path=app.log)`. */
   label: string;
 }
+
+type Call = ({ values: readonly unknown[] } | { parsed: Record<string, unknown> }) & {
+  /** Default: the run's results are told. */
+  onLook?(look: Look): void;
+};
 
 export function describeArguments(run: ActiveRun, args: object): string {
   const pairs = Object.entries(maskDeeply(run.project.mask, args))
@@ -27,10 +34,11 @@ export function describeArguments(run: ActiveRun, args: object): string {
 export async function callCapability(
   run: ActiveRun,
   capability: Capability,
-  given: { values: readonly unknown[] } | { parsed: Record<string, unknown> },
+  given: Call,
   signal: AbortSignal,
 ): Promise<CallOutcome> {
   const { mask } = run.project;
+  const { onLook = (look) => run.results.look(look) } = given;
   const startedAt = performance.now();
   let args: Record<string, unknown> = {};
   let outcome: Omit<CallOutcome, "label">;
@@ -43,14 +51,14 @@ export async function callCapability(
       onLook(look) {
         // A call that was cut short says nothing about its source.
         if (!signal.aborted) {
-          run.results.look(maskDeeply(mask, look));
+          onLook(maskDeeply(mask, look));
         }
       },
     });
 
     outcome = { ok: true, value };
   } catch (error) {
-    outcome = { ok: false, value: `Error: ${mask.apply(messageOf(error))}` };
+    outcome = { ok: false, error, value: `Error: ${mask.apply(messageOf(error))}` };
   }
 
   const argsText = describeArguments(run, args);

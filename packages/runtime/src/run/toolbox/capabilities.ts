@@ -5,6 +5,7 @@ import {
   connectMcpServers,
   createCapabilities,
 } from "@watch/capabilities";
+import { stackCommands } from "@watch/checks";
 import type { Agent } from "../../project/agent.js";
 import { childEnv } from "../../project/child-env.js";
 import type { Project } from "../../project/project.js";
@@ -29,7 +30,9 @@ export interface OpenCapabilities {
 
 export function capabilityOptionsFor(project: Project, agent: Agent): CapabilityOptions {
   const { settings, dir, stateDir } = project;
-  const probePaths = [agent, ...project.agents].flatMap(({ probe }) => probe?.path ?? []);
+  const probePaths = [agent, ...project.agents].flatMap(({ probe }) =>
+    probe && "path" in probe ? probe.path : [],
+  );
 
   const localFiles = {
     readRoot: settings.readRoot,
@@ -51,6 +54,7 @@ export function capabilityOptionsFor(project: Project, agent: Agent): Capability
     env: childEnv(project, agent),
     appEnv: project.appVariables,
     fetch: settings.fetch,
+    stacks: stackCommands,
     commands: settings.commands,
     introspectAllowlist: settings.introspectAllowlist,
     databases: settings.databases,

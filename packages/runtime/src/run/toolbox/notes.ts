@@ -6,8 +6,8 @@ import type { ActiveRun } from "../active-run.js";
 
 const MAX_FINDINGS_PER_RUN = 100;
 const MAX_KEY_CHARS = 200;
-const MAX_TITLE_CHARS = 200;
-const MAX_DETAIL_CHARS = 4000;
+export const MAX_TITLE_CHARS = 200;
+export const MAX_DETAIL_CHARS = 4000;
 
 const findingKey = z.union([z.string().trim().min(1).max(MAX_KEY_CHARS), z.number()]);
 

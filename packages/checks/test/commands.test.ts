@@ -1,40 +1,13 @@
-import { chmodSync, chownSync, existsSync, mkdtempSync, rmSync, statSync } from "node:fs";
+import { chownSync, existsSync, mkdtempSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { scratchDir, writeFiles } from "@watch/testing/scratch";
-import { describe, expect, it, onTestFinished, vi } from "vitest";
-import { createMask } from "../src/index.js";
-import { createCaller } from "./support/caller.js";
-
-const host = vi.hoisted(() => ({ runsSystemd: false }));
-
-vi.mock("node:fs", async (importOriginal) => {
-  const fs = await importOriginal();
-
-  return {
-    ...fs,
-    existsSync: (path) => (path === "/run/systemd/system" ? host.runsSystemd : fs.existsSync(path)),
-  };
-});
+import { createMask } from "@watch/capabilities";
+import { describe, expect, it, onTestFinished } from "vitest";
+import { application as project } from "./application.js";
 
 const ECHO = '#!/bin/sh\necho "${0##*/} $*"\n';
 const LARAVEL = ["about", "route:list", "schedule:list", "migrate:status", "db:show"];
 
-/** PATH holds only the project's `tools` folder, so that none of the host's programs can run. */
-function project(files, options = {}) {
-  const dir = scratchDir(files);
-
-  for (const [path, content] of Object.entries(files)) {
-    if (content.startsWith("#!")) {
-      chmodSync(join(dir, path), 0o755);
-    }
-  }
-
-  const env = { PATH: join(dir, "tools"), HOME: dir };
-
-  return { dir, ...createCaller({ readRoot: dir, env, ...options }) };
-}
-
-const introspectOf = ({ capabilities }) => capabilities.find(({ name }) => name === "introspect");
+const introspectOf = ({ capabilities }) => capabilities().find(({ name }) => name === "introspect");
 const node = (code) => [process.execPath, "-e", code];
 
 describe("which commands exist", () => {
@@ -49,18 +22,13 @@ describe("which commands exist", () => {
     [{ "package.json": "{}", "prisma/migrations/a": "", "tools/pm2": ECHO }, ["node:package"]],
     [{ "manage.py": "" }, ["django:check", "django:migrations"]],
     [{ "bin/rails": ECHO }, ["rails:about", "rails:routes", "rails:migrations"]],
-    [{ "compose.yaml": "", "tools/docker": ECHO }, ["docker:ps"]],
+    [{ "compose.yaml": "", "tools/docker": ECHO }, ["docker:ps", "docker:restarts"]],
   ])("lists those that fit %j", async (files, names) => {
     expect(await project(files).call("introspect")).toEqual(names);
   });
 
   it("asks systemd only where it is the running init", async () => {
-    host.runsSystemd = true;
-    onTestFinished(() => {
-      host.runsSystemd = false;
-    });
-
-    const { output } = await project({ "tools/systemctl": ECHO }).call(
+    const { output } = await project({ "tools/systemctl": ECHO }, { runsSystemd: true }).call(
       "introspect",
       "systemd:failed",
     );
@@ -177,11 +145,9 @@ describe("a command's surroundings", () => {
     const dir = mkdtempSync("/tmp/watch-owner-");
 
     onTestFinished(() => rmSync(dir, { recursive: true }));
-    writeFiles(dir, { "bin/rails": script });
-    chmodSync(join(dir, "bin/rails"), 0o755);
     chownSync(dir, 54_321, 0);
 
-    const { call } = createCaller({ readRoot: dir, commands });
+    const { call } = project({ "bin/rails": script }, { dir, commands });
 
     expect(await call("introspect", "rails:about")).toEqual({ code: 0, output: "/nonexistent\n" });
     expect(statSync(join(dir, "made"))).toMatchObject({ uid: 54_321, gid: 54_321 });

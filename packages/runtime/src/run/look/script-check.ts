@@ -1,13 +1,13 @@
 import { basename } from "node:path";
-import type { Probe } from "../../project/agent.js";
-import { shorten, toText } from "../../util/text.js";
+import type { CheckedKeys } from "@watch/checks";
+import type { ScriptProbe } from "../../project/agent.js";
+import { toText } from "../../util/text.js";
 import type { ActiveRun } from "../active-run.js";
-import type { ProbeResult } from "../results.js";
+import type { Work } from "../results.js";
 import { describeError, runScript, type ScriptOutcome } from "../toolbox/script.js";
 import type { Toolbox } from "../toolbox/toolbox.js";
 
 const MAX_STATE_BYTES = 64 * 1024;
-const MAX_REPORT_CHARS = 16_000;
 
 interface ProbeReturn {
   report?: unknown;
@@ -33,20 +33,22 @@ function problemOf({ error }: ScriptOutcome, state: unknown): string | undefined
     : undefined;
 }
 
-export async function runProbe(
+/** A Lua probe is one check, whose look is complete if it ends well and every source could be read. */
+export async function runScriptCheck(
   run: ActiveRun,
   toolbox: Toolbox,
-  probe: Probe,
+  probe: ScriptProbe,
   savedState: unknown,
-): Promise<ProbeResult> {
+): Promise<Work & { looks: CheckedKeys[] }> {
   const { results, project } = run;
   const { logs, extraRoots } = project.settings;
+  const args = { logs: logs === "off" ? [] : logs, extra_roots: extraRoots, ...probe.args };
 
   const outcome = await runScript(run, toolbox, {
     author: "probe",
     code: `${OPENING}${probe.code}\n${CLOSING}`,
     label: `-- ${basename(probe.path)}`,
-    globals: { args: { logs, extra_roots: extraRoots, ...probe.args }, state: savedState ?? {} },
+    globals: { args, state: savedState ?? {} },
     shown: (value) => (value as ProbeReturn).report,
     shownError: withoutWrapper,
   });
@@ -60,10 +62,11 @@ export async function runProbe(
     results.checkpoint.probeState = state;
   }
 
+  const gaps = results.isBlind ? [{ kind: "failed" as const }] : [];
+
   return {
-    report: shorten(toText(report), MAX_REPORT_CHARS),
+    looks: [{ id: "probe", keys: ["*"], gaps }],
+    report: toText(report),
     error: problem && `The probe ${basename(probe.path)} failed: ${problem}`,
-    checkpoint: { ...results.checkpoint },
-    failedSources: results.failedLooks.map(({ source }) => source),
   };
 }

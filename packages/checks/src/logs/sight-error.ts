@@ -1,0 +1,100 @@
+import type { Group } from "@watch/logs";
+import type { Facts, Sighting } from "../sighting.js";
+import type { Logs } from "./read-logs.js";
+
+const BUCKET_MS = 5 * 60_000;
+
+/** A proxy serves these by itself, even while the application is down. */
+const STATIC_FILE = /\.(?!php$|json$)\w+$|^\/(static|assets|media)\//;
+
+function merge(earlier: Group, group: Group): Group {
+  const times = [earlier, group]
+    .flatMap(({ first_at, last_at }) => [first_at ?? [], last_at ?? []])
+    .flat()
+    .sort();
+
+  return {
+    ...earlier,
+    count: earlier.count + group.count,
+    first_at: times[0],
+    last_at: times.at(-1),
+    former_keys: [...new Set([earlier, group].flatMap(({ former_keys = [] }) => former_keys))],
+  };
+}
+
+/** One error is one problem, in however many files it is. The worst file speaks for it. */
+export function errorsIn({ groups }: Logs): Group[] {
+  const merged = new Map<string, Group>();
+
+  for (const group of groups.filter(({ level }) => level === "error" || level === "fatal")) {
+    const earlier = merged.get(group.key);
+
+    merged.set(group.key, earlier ? merge(earlier, group) : group);
+  }
+
+  return [...merged.values()];
+}
+
+export function epochOf(time: string | undefined): number | undefined {
+  return time === undefined ? undefined : Date.parse(time);
+}
+
+export function titleOf({ template }: Group): string {
+  return template.replaceAll("<*>", "…").trim() || "An error with no message";
+}
+
+/** Of the requests that came while it lasted. */
+function shareOf({ count, first_at }: Group, { buckets }: Logs): number | undefined {
+  const total = buckets
+    .filter(({ at }) => at + BUCKET_MS > (epochOf(first_at) ?? 0))
+    .flatMap(({ routes }) => Object.values(routes))
+    .reduce((sum, route) => sum + route.count, 0);
+
+  return total >= count ? count / total : undefined;
+}
+
+function recoveryOf({ last_at: failedAt }: Group, { groups }: Logs): number | undefined {
+  const successes = groups
+    .filter(({ request }) => request && request.status < 400 && !STATIC_FILE.test(request.route))
+    .flatMap(({ last_at }) => (last_at && failedAt && last_at > failedAt ? last_at : []));
+
+  return epochOf(successes.sort().at(-1));
+}
+
+function factsOf(group: Group, logs: Logs): Facts {
+  const { count, request, latest, sample } = group;
+  const times = { firstAt: epochOf(group.first_at), lastAt: epochOf(group.last_at) };
+
+  if (!request) {
+    return { cause: "exception", kind: "event", count, ...times, trace: latest ?? sample };
+  }
+
+  return {
+    cause: "failing_requests",
+    kind: "event",
+    count,
+    ...times,
+    routes: [`${request.method} ${request.route}`],
+    share: shareOf(group, logs),
+    recoveredAt: recoveryOf(group, logs),
+    series: "requests:5xx",
+  };
+}
+
+/** To Rails, any exception that ends one request is fatal. */
+function isFatal({ level, sample }: Group): boolean {
+  return level === "fatal" && !sample.startsWith("F, [");
+}
+
+export function sightError(group: Group, logs: Logs, errorBurst: number): Sighting {
+  const { key, count, path, first_line, sample, former_keys } = group;
+
+  return {
+    key: `log:${key}`,
+    formerKeys: former_keys?.map((former) => `log:${former}`),
+    severity: isFatal(group) || count >= errorBurst ? "major" : "minor",
+    title: titleOf(group),
+    detail: `${count} ×, first at ${path}:${first_line}\n${sample}`,
+    facts: factsOf(group, logs),
+  };
+}

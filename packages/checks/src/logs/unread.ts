@@ -1,0 +1,53 @@
+import type { Gap } from "../check.js";
+import type { CheckSettings } from "../settings.js";
+import { listed } from "../text.js";
+import { logPlaces, namedLogs } from "./find-logs.js";
+import type { Logs } from "./read-logs.js";
+
+/** After this long, logs that went from one place while others stayed are taken to have moved. */
+const PLACE_MEMORY_MS = 7 * 86_400_000;
+
+const NAME_THEM =
+  "Name them with `logs` and `extra_roots` in watchd.yaml, or set `logs: off` if there are none.";
+
+/** By place, when a log was last found there. */
+export type Places = Record<string, number>;
+
+export function followPlaces(
+  logs: Logs,
+  settings: CheckSettings,
+  before: Places,
+  now: number,
+): Places {
+  const seenAt = [...logPlaces(settings, logs.files)].map(
+    ([place, hasLogs]) => [place, hasLogs ? now : (before[place] ?? 0)] as const,
+  );
+
+  return Object.fromEntries(seenAt.filter(([, at]) => at > 0 && now - at < PLACE_MEMORY_MS));
+}
+
+function failed(subject: string, reason: string, remedy?: string): Gap {
+  return { kind: "failed", subject, reason, remedy };
+}
+
+/** Why the logs that were read may not be all of them. */
+export function gapsIn(logs: Logs, settings: CheckSettings, places: Places, now: number): Gap[] {
+  const named = namedLogs(settings);
+  const emptied = Object.keys(places).filter((place) => places[place] !== now);
+
+  if (logs.unreadable.length > 0) {
+    return logs.unreadable.map(({ path, reason }) => failed(path, reason));
+  }
+
+  if (emptied.length > 0) {
+    return [failed("Logs", `those in ${listed(emptied, 5)} are gone`, NAME_THEM)];
+  }
+
+  if (logs.files.length === 0) {
+    const reason = named.length > 0 ? `nothing matches ${listed(named, 5)}` : "none were found";
+
+    return [failed("Logs", reason, NAME_THEM)];
+  }
+
+  return [];
+}

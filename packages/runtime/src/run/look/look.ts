@@ -1,0 +1,74 @@
+import { coverageOf, describeLooks, type FinishedLook, runChecks } from "@watch/checks";
+import type { BuiltInProbe } from "../../project/agent.js";
+import { splitHealthState } from "../../state/health-state.js";
+import { shorten } from "../../util/text.js";
+import type { ActiveRun } from "../active-run.js";
+import type { PreviousState, Work } from "../results.js";
+import type { ToolContext } from "../toolbox/context.js";
+import type { Toolbox } from "../toolbox/toolbox.js";
+import { capabilitiesForChecks } from "./check-capabilities.js";
+import { checkSettingsOf } from "./check-settings.js";
+import { recordLook } from "./record-look.js";
+import { runScriptCheck } from "./script-check.js";
+
+const MAX_REPORT_CHARS = 16_000;
+
+async function runBuiltIn(
+  context: ToolContext,
+  run: ActiveRun,
+  toolbox: Toolbox,
+  probe: BuiltInProbe,
+  { checkpoint }: PreviousState,
+): Promise<Work & { looks: FinishedLook[] }> {
+  const { project, results, signal } = run;
+  const states = checkpoint.checkStates ?? splitHealthState(checkpoint.probeState);
+
+  const looks = await runChecks(probe.checks, {
+    capabilities: capabilitiesForChecks(context, run, toolbox),
+    settings: { ...(await checkSettingsOf(run)), ...probe.settings },
+    states,
+    now: run.now(),
+    signal,
+  });
+
+  // Looks that were cut short say nothing of their sources.
+  signal.throwIfAborted();
+
+  for (const look of looks) {
+    recordLook(run, look);
+  }
+
+  results.checkpoint.probeState = undefined;
+  results.checkpoint.checkStates = Object.fromEntries(looks.map(({ id, state }) => [id, state]));
+
+  return { looks, report: project.mask.apply(describeLooks(looks)) };
+}
+
+/** The look stage: runs the probe's checks, with no model, and adds what they saw to the results. */
+export async function look(
+  context: ToolContext,
+  run: ActiveRun,
+  toolbox: Toolbox,
+  previous: PreviousState,
+): Promise<void> {
+  const { agent, results } = run;
+
+  if (!agent.probe || run.resume) {
+    return;
+  }
+
+  const { looks, report, error } =
+    "code" in agent.probe
+      ? await runScriptCheck(run, toolbox, agent.probe, previous.checkpoint.probeState)
+      : await runBuiltIn(context, run, toolbox, agent.probe, previous);
+
+  results.probe = {
+    coverage: (finding) => coverageOf(finding, looks),
+    report: shorten(report, MAX_REPORT_CHARS),
+    error,
+    checkpoint: { ...results.checkpoint },
+    failedSources: results.failedLooks.map(({ source }) => source),
+  };
+
+  run.signal.throwIfAborted();
+}

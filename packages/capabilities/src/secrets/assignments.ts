@@ -1,155 +1,73 @@
-import { eachMatch, type Rule, type Span } from "./rule.js";
-import { isPlaceholder, looksRandom } from "./values.js";
+import { findValues, type Site } from "./assigned-values.js";
+import { findCookies, findCredentials } from "./headers.js";
+import { type Kind, kindOf, SECRET_WORDS } from "./names.js";
+import { eachMatch, patternRule, type Rule, type Span } from "./rule.js";
+import { isOpaque } from "./values.js";
 
-const NAME_END = "pass(?:word|wd|phrase)?|pwd|secret|token|key(?:_base)?|credentials?|salt|cookie";
-const AFTER_NAME = String.raw`(?:\\?["'])?\]?[ \t]{0,32}`;
-const SEPARATOR = "=>|:=|: ?(?:str|string) ?=|={1,3}|:";
+const NAME_CONTEXT_LENGTH = 64;
+
+const QUOTE = String.raw`(?:\\?["'])`;
 const COLOUR_CODE = String.raw`\x1b\[[\d;]{1,12}m`;
 
-/** `name = `, `"name": `, `'name' => `, `define('NAME', `, `<name>` and `--name `. */
-const ASSIGNMENT = new RegExp(
-  String.raw`(${NAME_END})(?:${AFTER_NAME}(${SEPARATOR})|["'],|>|(?<=--[\w-]{4,24}) )[ \t]{0,32}(?:${COLOUR_CODE})?`,
+/** What can stand between a name and its value. */
+const LINKS = [
+  // `name: NAME, value: `, also on two lines, and `key="NAME" value=`
+  String.raw`${QUOTE}?,?\s{0,40}${QUOTE}?(?:value|args|default)${QUOTE}? ?(?:=>|[:=])`,
+  // `name = `, `"name": `, `[name] => `, `(name)=`, and the same inside a URL
+  String.raw`(?:${QUOTE}|%22)?[\])]?[ \t]{0,32}(?:=>|:=|: ?(?:str|string) ?=|={1,3}|:-?|%(?:25)?3[AD])`,
+  // `("name", `, `<name>` and `setName(`
+  `${QUOTE}(?:[,;]| (?=${QUOTE}))|"?>|(?=\\()`,
+  // `--name value` and `NAME value`, or a sentence: `token is value`
+  String.raw`(?: (?:is|was|to|provided|given|used):?)?[ \t](?=\S)`,
+];
+
+const NAMED_VALUE = new RegExp(
+  String.raw`((?:${SECRET_WORDS})[\w-]{0,32})(?![\w-])(?:${LINKS.join("|")})[ \t]{0,32}(?:${COLOUR_CODE})?`,
   "gi",
 );
 
-/** How much of a value is judged. A value that is a secret is masked to its end. */
-const JUDGED_LENGTH = 200;
-const NAME_CONTEXT_LENGTH = 64;
+const HEADERS: Partial<Record<Kind, typeof findCookies>> = {
+  cookie: findCookies,
+  authorization: findCredentials,
+};
 
-const QUOTED_VALUE = /(\\?["']|`)(.*?)(?<!\\)\1/y;
-const BARE_VALUE = /[^\s"'`,;&<>\\]+/y;
-const HEADER_VALUE = /[^\r\n"'\\]+/y;
+/** How much a name says in this place. Where it may be a mere word, it is only a hint. */
+function kindAt(
+  name: string,
+  kind: Kind,
+  { before, between }: Site,
+  next: string,
+): Kind | undefined {
+  const hint = kind === "key" && !/(?:api|secret|access) $/i.test(before) ? undefined : "hint";
 
-const SECRET_WORD = /pass|pwd|secret|token|key|credential/i;
-const SECRET_KEY_NAME =
-  /(?:api|app|secret|private|access|auth|signing|encryption|master|licen[cs]e|account)[_.-]?key/i;
+  if (between === "") {
+    return hint;
+  }
 
-/** People choose passwords, so any text may be one. Tokens are long; a plain `key` is seldom secret. */
-type Kind = "password" | "token" | "key";
+  if (/^\\?["'][,; ] ?$/.test(between)) {
+    const isSetting = /\(\s*["']$/.test(before) && name === name.toUpperCase();
 
-interface Site {
-  kind: Kind;
-  /** What precedes the name on its line. */
-  before: string;
-  /** From the end of the name to the start of the value. */
-  between: string;
+    return isSetting || between.includes(";") || name.startsWith("--") ? kind : hint;
+  }
+
+  if (/^"?>/.test(between)) {
+    return /<$|="$/.test(before) ? kind : undefined;
+  }
+
+  if (/^[\sa-z]+:? *$/.test(between) && !/value|args|default/.test(between)) {
+    const isSetting =
+      /^--|^(?:requirepass|masterauth)$/.test(name) ||
+      (/^password$/i.test(name) && next === "'") ||
+      /^\s*(?:ENV|SetEnv|fastcgi_param) +$/.test(before);
+
+    return isSetting ? kind : hint;
+  }
+
+  // Rules out a ternary's `? "password" : "text"`, and a path.
+  return /(?:\? ["']|\w\/)$/.test(before) ? hint : kind;
 }
 
-function kindOf(name: string, ending: string): Kind {
-  if (/^pass$|^pwd$/i.test(ending)) {
-    return /[a-z]pass$|[A-Z]PASS$|^(?:OLD)?PWD$/.test(name) ? "key" : "password";
-  }
-
-  if (/^(?:pass|secret)/i.test(ending)) {
-    return "password";
-  }
-
-  return /^key/i.test(ending) && !SECRET_KEY_NAME.test(name) ? "key" : "token";
-}
-
-function couldBeSecret(kind: Kind, value: string): boolean {
-  if (kind === "key") {
-    // A UUID under a plain `key` names something, as an idempotency key does.
-    return looksRandom(value) && !/[-_].*[-_].*[-_]/.test(value);
-  }
-
-  if (kind === "token") {
-    return value.length >= 8 && !/\s/.test(value) && (/\d/.test(value) || value.length >= 20);
-  }
-
-  return value.length >= 3;
-}
-
-/** Labels, messages, validation rules and the names of other things. */
-function isAboutSecrets(value: string): boolean {
-  return (
-    (SECRET_WORD.test(value) &&
-      /^[A-Za-z_ .:/'-]+$/.test(value) &&
-      /^[A-Z_]+$|^\w+$| /.test(value)) ||
-    /^(?:required|nullable|sometimes)\|/.test(value)
-  );
-}
-
-function isQuotedSecret({ kind }: Site, value: string): boolean {
-  // In `"password: " + input`, the quote after the name closes a string.
-  const isBetweenStrings = /^(?:[\s),;\]}]|[+.] ?[$a-z_][\w.]* ?[+.]? ?$)/.test(value);
-
-  return !isBetweenStrings && !isAboutSecrets(value) && couldBeSecret(kind, value);
-}
-
-/** Without quotes, a value may as well be code or the rest of a sentence. */
-function isBareSecret({ kind, before, between }: Site, value: string, after: string): boolean {
-  const isExpression =
-    /^[[{(/=:]|^[$@!*]*[A-Za-z_][\w$]*(?:[([]|(?:\??\.|::|-$)(?:[A-Za-z_$]|$))|^\$[{(A-Za-z_]/.test(
-      value,
-    );
-
-  if (isExpression || !couldBeSecret(kind, value)) {
-    return false;
-  }
-
-  if (between === ">") {
-    return after.startsWith("</");
-  }
-
-  const isName = /^[!*]?[A-Za-z_]+(?:\d{1,3}[A-Z_][A-Za-z_]{2,})?[)\]}.:!?]*$/.test(value);
-
-  if (!isName) {
-    return !/^(?:\d{1,3}|0x[\dA-Fa-f]{1,8})\W*$/.test(value);
-  }
-
-  const isAloneOnLine = /^\s*(?:- |export )?$/.test(before) && /^(?:\r|\n|$| +#)/.test(after);
-  const isSetting = between === "=" || between === " " || isAloneOnLine;
-
-  return isSetting && !isAboutSecrets(value.replace(/\W+$/, ""));
-}
-
-function matchAt(pattern: RegExp, text: string, index: number): RegExpExecArray | null {
-  pattern.lastIndex = index;
-
-  return pattern.exec(text);
-}
-
-function findValue(text: string, start: number, site: Site): Span | undefined {
-  const quoted = matchAt(QUOTED_VALUE, text, start);
-
-  if (quoted) {
-    const { 1: quote = "", 2: value = "" } = quoted;
-    const judged = value.slice(0, JUDGED_LENGTH);
-    const isSecret = !isPlaceholder(judged) && isQuotedSecret(site, judged);
-
-    return isSecret ? [start + quote.length, start + quote.length + value.length] : undefined;
-  }
-
-  // A quote that never closes belongs to a line that was cut short.
-  const from = /["']/.test(text.charAt(start)) ? start + 1 : start;
-  const window = text.slice(from, from + JUDGED_LENGTH);
-  const value = matchAt(BARE_VALUE, window, 0)?.[0] ?? "";
-  const isKeyword = isPlaceholder(value) || isPlaceholder(value.replace(/[)\]}.]+$/, ""));
-
-  if (
-    site.between.includes(",") ||
-    isKeyword ||
-    !isBareSecret(site, value, window.slice(value.length))
-  ) {
-    return undefined;
-  }
-
-  matchAt(BARE_VALUE, text, from);
-
-  return [from, BARE_VALUE.lastIndex];
-}
-
-/** Rules out a ternary's `? "password" : "text"`, a path, a list of names and a closing tag. */
-function isAssignment(name: string, { before, between }: Site): boolean {
-  if (between.includes(",")) {
-    return /\(\s*["']$/.test(before) && name === name.toUpperCase();
-  }
-
-  return between.startsWith(">") ? before.endsWith("<") : !/(?:\? ["']|\w\/)$/.test(before);
-}
-
-function findAssigned(text: string, match: RegExpExecArray): Span | undefined {
+function findAssigned(text: string, match: RegExpExecArray): Span[] {
   const { 0: whole, 1: ending = "", index } = match;
   const start = index + whole.length;
   const context = text.slice(Math.max(0, index - NAME_CONTEXT_LENGTH), index);
@@ -160,36 +78,49 @@ function findAssigned(text: string, match: RegExpExecArray): Span | undefined {
     nameStart -= 1;
   }
 
-  const name = line.slice(nameStart) + ending;
-  const site = {
-    kind: kindOf(name, ending),
-    before: line.slice(0, nameStart),
-    between: whole.slice(ending.length),
-  };
+  const before = line.slice(0, nameStart);
+  // In a URL, a name may follow an encoded sign.
+  const name = line.slice(nameStart + (before.endsWith("%") ? 2 : 0)) + ending;
+  const named = kindOf(name);
 
-  if (
-    /^(?:set-)?cookie$/i.test(name) &&
-    /^[\w.-]{1,64}=[^\s=]/.test(text.slice(start, start + 66))
-  ) {
-    matchAt(HEADER_VALUE, text, start);
-
-    return [start, HEADER_VALUE.lastIndex];
+  if (!named) {
+    return [];
   }
 
-  return isAssignment(name, site) ? findValue(text, start, site) : undefined;
+  const site = { kind: named, before, between: whole.slice(ending.length) };
+  const isInSentence = site.between.trim() === "" && !/["']/.test(text.charAt(start));
+  const header = !isInSentence && HEADERS[named]?.(text, start);
+
+  if (header) {
+    return [header];
+  }
+
+  const kind = kindAt(name, named, site, text.charAt(start));
+
+  return kind ? findValues(text, start, { ...site, kind }) : [];
 }
 
 /** Values given to a name such as `password` or `api_key`, in code, settings and logs. */
-export const ASSIGNMENT_RULE: Rule = {
-  clue: String.raw`(?i-u:(?:${NAME_END})(?:(?:\\?["'])?\]?[ \t]*[=:]|["'],|>)|--[\w-]*(?:${NAME_END}) )`,
+const namedValues: Rule = {
+  clue: `(?i-u:${SECRET_WORDS})`,
   find(text, found) {
-    eachMatch(ASSIGNMENT, text, (match) => {
-      const span = findAssigned(text, match);
+    eachMatch(NAMED_VALUE, text, (match) => {
+      const spans = findAssigned(text, match);
 
-      if (span) {
-        found.push(span);
-        ASSIGNMENT.lastIndex = span[1];
+      found.push(...spans);
+
+      if (spans.length === 1 && spans[0]) {
+        NAMED_VALUE.lastIndex = Math.max(NAMED_VALUE.lastIndex, spans[0][1]);
       }
     });
   },
 };
+
+/** A search shows this line of a manifest without the one above it, which holds the name. */
+const loneValues = patternRule(
+  "value: ",
+  /value: (?<=^[+ -]? {2,40}value: )["']?([\w+/=-]{20,})(?=["']?\r?$)/gm,
+  (value) => value.split("/").some(isOpaque),
+);
+
+export const ASSIGNMENT_RULES: readonly Rule[] = [namedValues, loneValues];

@@ -1,6 +1,6 @@
 import { unescape as decodePercents } from "node:querystring";
 import { eachMatch, escapeRegex, type Rule } from "./rule.js";
-import { URL_PASSWORD } from "./shapes.js";
+import { URL_PASSWORD } from "./urls.js";
 import { isPlaceholder, looksRandom } from "./values.js";
 
 /** Hiding anything shorter would shred ordinary text, and its gaps would spell the secret. */

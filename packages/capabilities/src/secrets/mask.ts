@@ -1,9 +1,12 @@
 import { unescape as decodePercents } from "node:querystring";
-import { ASSIGNMENT_RULE } from "./assignments.js";
+import { ASSIGNMENT_RULES } from "./assignments.js";
+import { CARD_RULE } from "./cards.js";
 import { knownSecretsRule, listKnownSecrets } from "./known-secrets.js";
+import { LOGIN_RULES } from "./logins.js";
 import { PRIVATE_KEY_RULES } from "./private-keys.js";
 import type { Span } from "./rule.js";
 import { SHAPE_RULES } from "./shapes.js";
+import { URL_RULES } from "./urls.js";
 
 export const MASKED = "[masked]";
 
@@ -58,7 +61,10 @@ export function createMask({ secrets = [], env = {} }: MaskOptions = {}): Mask {
     ...(known.length > 0 ? [knownSecretsRule(known)] : []),
     ...SHAPE_RULES,
     ...PRIVATE_KEY_RULES,
-    ASSIGNMENT_RULE,
+    ...ASSIGNMENT_RULES,
+    ...URL_RULES,
+    ...LOGIN_RULES,
+    CARD_RULE,
   ];
 
   return {

@@ -45,3 +45,10 @@ export function patternRule(
 export function escapeRegex(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 }
+
+/** Runs a sticky regex at one place. */
+export function matchAt(pattern: RegExp, text: string, index: number): RegExpExecArray | null {
+  pattern.lastIndex = index;
+
+  return pattern.exec(text);
+}

@@ -1,5 +1,4 @@
 import { patternRule, type Rule } from "./rule.js";
-import { isPlaceholder } from "./values.js";
 
 /** Each token's fixed start, and what follows it. */
 const TOKEN_SHAPES: readonly (readonly [prefix: RegExp, rest: RegExp])[] = [
@@ -44,14 +43,10 @@ const authorizations = patternRule(
   (value) => /[\d=]|[a-z][A-Z]{2}/.test(value) || value.length >= 24,
 );
 
-/** A password may hold `@` and `/`. Digits up to a slash are a port, as in `host:80/@me`. */
-export const URL_PASSWORD =
-  /:(?:\/\/|\\\/\\\/)[^\s:/"'`]{0,128}:(?!\d{1,5}\\?[/?,])([^\s/"'`]{1,256}(?=@)|[^\s@"'`]{1,128}(?=@))/g;
-
-const urlPasswords = patternRule(
-  String.raw`:(?://|\\/\\/)[^:/]*:.*@`,
-  URL_PASSWORD,
-  (password) => !isPlaceholder(password),
+/** bcrypt, Argon2, crypt(3), Django and PostgreSQL. A stolen hash can be guessed at leisure. */
+const passwordHashes = patternRule(
+  String.raw`\$(?:2[aby]|argon2|[56y]\$)|(?:_sha|SHA-)256\$`,
+  /\$(?:(?:2[aby]|argon2id?|[56y])\$|(?<=(?:pbkdf2_sha|SCRAM-SHA-)256\$))([\w$./+=,:]{30,})/g,
 );
 
 export const SHAPE_RULES: readonly Rule[] = [
@@ -61,5 +56,5 @@ export const SHAPE_RULES: readonly Rule[] = [
   telegramPaths,
   webhookUrls,
   authorizations,
-  urlPasswords,
+  passwordHashes,
 ];

@@ -17,3 +17,25 @@ export function looksRandom(value: string): boolean {
 
   return (value.match(/[A-Za-z]\d/g)?.length ?? 0) >= 3;
 }
+
+const MIN_OPAQUE_LENGTH = 16;
+const MIN_ODDITIES = 4;
+
+/** What words and identifiers seldom do: a digit beside a letter, a stray capital, no vowels, a sign. */
+const ODDITY =
+  /[A-Za-z](?=\d)|\d(?=[A-Za-z])|[a-z](?=[A-Z](?![a-z]{3}))|[A-Z](?=[A-Z][a-z])|[b-df-hj-np-tv-z](?=[b-df-hj-np-tv-z]{3})|[B-DF-HJ-NP-TV-Z](?=[B-DF-HJ-NP-TV-Z]{3})|[!#%^&*+]/g;
+
+const URL_OR_NAME = /^\w+:\/\/|^(?=[a-z_]+$).*(?:password|token|secret|auth)/i;
+
+/** Whether a word was made by a machine. Weaker than `looksRandom`, so it needs a telling place. */
+export function isOpaque(word: string): boolean {
+  return (
+    word.length >= MIN_OPAQUE_LENGTH &&
+    !URL_OR_NAME.test(word) &&
+    (word.match(ODDITY)?.length ?? 0) >= MIN_ODDITIES
+  );
+}
+
+export function holdsOpaqueWord(text: string): boolean {
+  return text.length >= MIN_OPAQUE_LENGTH && text.split(" ").some(isOpaque);
+}

@@ -1,0 +1,59 @@
+import { literalsFrom } from "./literals.js";
+import { eachMatch, patternRule, type Rule } from "./rule.js";
+import { isOpaque, isPlaceholder } from "./values.js";
+
+/** Between two arguments, in a shell or in a printed list. */
+const GAP = `["',]{0,2} ?["']?`;
+
+/** Programs, and the flag after which each takes a password. */
+const PASSWORD_FLAGS: readonly (readonly [programs: string, flag: string])[] = [
+  ["mysql|mariadb|7z", `p["']?`],
+  ["sshpass|mongo| login", `p${GAP}`],
+  ["redis-cli|valkey-cli", `a${GAP}`],
+  ["sqlcmd|bcp|zip", `P${GAP}`],
+  ["ldap", `w${GAP}`],
+  ["curl|smbclient|http", String.raw`(?:[uUa]|-(?:proxy-)?user=?)${GAP}[\w.@-]{0,64}[:%]`],
+];
+
+const AFTER_FLAG = PASSWORD_FLAGS.map(
+  ([programs, flag]) => String.raw`(?=${flag})(?<=(?:${programs})[^\n|;&]{0,200})${flag}`,
+);
+
+const commandLines = patternRule(
+  `(?:${PASSWORD_FLAGS.map(([programs]) => programs).join("|")}).*-`,
+  new RegExp(String.raw`-(?<=[ "']-)(?:${AFTER_FLAG.join("|")})([^\s"',-][^\s"']{2,255})`, "g"),
+  // Docker publishes a port with the same flag.
+  (value) => !isPlaceholder(value) && !/^[\d.]+:[\d:]+$/.test(value),
+);
+
+/** A plain `PASSWORD '…'` is a named value. */
+const statements = patternRule(
+  "(?i-u:identified|password for)",
+  /(?:identified (?:(?:with|via) \w{1,40} )?(?:by|as|using) (?:password ?\(?)?|password for \S{1,100} ?= ?(?:password\()?)\\?["']([^"'\r\n\\]{1,256})/gi,
+  (value) => !isPlaceholder(value),
+);
+
+/** These take a place, a user and a password, in that order. */
+const CONNECTS = "PDO(?:->__construct)?|mysqli(?:_connect|->__construct)?|getConnection";
+const LOGS_IN = "[Cc]onnect|[Ll]ogin|[Aa]uthenticate|Auth|attempt";
+
+const CALL = new RegExp(String.raw`\((?<=(?:(${CONNECTS})|${LOGS_IN})\()`, "g");
+
+/** Arguments by position, as stack traces print them. */
+const calls: Rule = {
+  clue: String.raw`(?:${CONNECTS}|${LOGS_IN})\(`,
+  find(text, found) {
+    eachMatch(CALL, text, ({ 1: isOrdered, index }) => {
+      for (const [position, { value, span }] of literalsFrom(text, index).entries()) {
+        const isPassword = isOrdered && position === 2 && /^[^A-Z]|[^A-Z_]/.test(value);
+
+        if (isPassword ? !isPlaceholder(value) : /^[^\s/:;]+$/.test(value) && isOpaque(value)) {
+          found.push(span);
+        }
+      }
+    });
+  },
+};
+
+/** Passwords that only their place gives away: in a command line, an SQL statement or a call. */
+export const LOGIN_RULES: readonly Rule[] = [commandLines, statements, calls];

@@ -5,10 +5,12 @@ export type CapabilityErrorCode =
 export class CapabilityError extends Error {
   override readonly name = "CapabilityError";
 
+  /** `advice` is for a model alone, such as "Do not retry.". What an owner reads is `reason`. */
   constructor(
     readonly code: CapabilityErrorCode,
-    message: string,
+    readonly reason: string,
+    readonly advice?: string,
   ) {
-    super(message);
+    super(advice ? `${reason} ${advice}` : reason);
   }
 }

@@ -43,7 +43,7 @@ export async function lookAt<Result>(
     const error = toReadError(cause, source);
 
     if (error.code === "unreadable") {
-      onLook({ source, failure: error.message });
+      onLook({ source, failure: error.reason });
     }
 
     throw error;

@@ -17,8 +17,10 @@ export interface Limits {
 export interface FetchOptions {
   /** Private hosts that the owner opens on purpose: `host` or `host:port`. */
   allowHosts?: readonly string[];
-  /** When given, every other host is closed. */
+  /** When given, every other host is closed. `*` stands for all. */
   onlyHosts?: readonly string[];
+  /** Without `onlyHosts`, asked at each request: the only hosts that are open once private data is held. */
+  namedHosts?(): readonly string[] | undefined;
   /** Replaces DNS: gives every address of a host name. */
   resolve?(hostname: string): Promise<string[]>;
 }

@@ -75,7 +75,8 @@ export function createReadScope(options: ScopeOptions): ReadScope {
     if (!allows(path)) {
       throw new CapabilityError(
         "denied",
-        `${subject} is off limits: it may hold secrets. Go on without it.`,
+        `${subject} is off limits: it may hold secrets.`,
+        "Go on without it.",
       );
     }
   }

@@ -85,6 +85,19 @@ describe("git_diff", () => {
     expect(await pathsOf(50, "a.js")).toEqual(["a.js"]);
   });
 
+  it("takes a count that is written as text", async () => {
+    const repository = scratchRepository();
+
+    for (const name of ["a", "b", "c"]) {
+      repository.commit(name, { [`${name}.js`]: "1\n" });
+    }
+
+    const { call } = createCaller({ readRoot: repository.dir });
+
+    expect((await call("git_diff", "2")).total).toBe(2);
+    expect((await call("git_diff", "10")).total).toBe(3);
+  });
+
   it.each(["--output=made", "HEAD:a.js", "HEAD..--output=made", "nowhere", "HEAD~99"])(
     "refuses the revision %s",
     async (revision) => {

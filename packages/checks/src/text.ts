@@ -23,9 +23,11 @@ export function listed(items: readonly string[], maxItems: number): string {
 
 /** An error's message, less the advice for a model that capabilities end theirs with. */
 export function reasonOf(error: unknown): string {
-  const message = error instanceof Error ? error.message : String(error);
+  if (!(error instanceof Error)) {
+    return String(error);
+  }
 
-  return message.replace(/ (Go on without|Report it|Do not retry).*/s, "");
+  return "reason" in error && typeof error.reason === "string" ? error.reason : error.message;
 }
 
 /** `850 ms`, `24.3 s`, `12 min`, `3.5 h`, `4 days`. */

@@ -14,7 +14,9 @@ it("lets no check that fails, hangs or is switched off affect another", async ()
   const looks = await runChecks(
     [
       check("hangs", () => new Promise(() => {}), { timeoutMs: 20 }),
-      check("throws", () => Promise.reject(new Error("It broke. Report it; do not retry."))),
+      check("throws", () =>
+        Promise.reject(Object.assign(new Error("It broke. Report it."), { reason: "It broke." })),
+      ),
       check("off", ({ call }) => call("sql")),
       check("absent", async () => ({}), { applies: () => false }),
       check("fine", async () => ({})),

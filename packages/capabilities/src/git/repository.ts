@@ -52,7 +52,8 @@ export async function openRepository(
   if (isMissing && !existsSync(join(scope.root, ".git"))) {
     throw new CapabilityError(
       "not_found",
-      "the application is not a git repository. Go on without its history.",
+      "the application is not a git repository.",
+      "Go on without its history.",
     );
   }
 

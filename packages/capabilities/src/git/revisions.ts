@@ -4,6 +4,8 @@ import type { Repository } from "./repository.js";
 /** No leading dash, which git takes for an option, and no `:`, which names a file's content. */
 const REVISION = /^[\p{L}\p{N}_@][\p{L}\p{N}_@./+~^-]{0,200}$/u;
 
+const SHORTEST_HASH = 4;
+
 export interface Range {
   from: string;
   to: string;
@@ -29,8 +31,24 @@ async function ancestorOf(repository: Repository, commit: string, count: number)
   return ancestor ?? (await repository.read(["hash-object", "-t", "tree", "/dev/null"])).trim();
 }
 
+/** Digits are a count, unless there are enough of them for a hash and one begins with them. */
+async function countOrRevision(
+  repository: Repository,
+  given: string | number,
+): Promise<string | number> {
+  if (typeof given === "number" || !/^[1-9]\d{0,3}$/.test(given)) {
+    return given;
+  }
+
+  return given.length === SHORTEST_HASH && (await repository.findCommit(given))
+    ? given
+    : Number(given);
+}
+
 /** Takes one commit, `a..b`, `a...b` or a number of latest commits. */
-export async function resolveRange(repository: Repository, asked: string | number): Promise<Range> {
+export async function resolveRange(repository: Repository, given: string | number): Promise<Range> {
+  const asked = await countOrRevision(repository, given);
+
   if (typeof asked === "number" || !asked.includes("..")) {
     const isCount = typeof asked === "number";
     const to = await requireCommit(repository, isCount ? "HEAD" : asked);

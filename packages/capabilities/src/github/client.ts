@@ -75,7 +75,7 @@ function patientFetch({ timeoutMs, signal }: ClientOptions) {
   };
 }
 
-function adviceFor(status: number | undefined): string {
+function remedyFor(status: number | undefined): string {
   switch (status) {
     case 401:
     case 403:
@@ -84,7 +84,7 @@ function adviceFor(status: number | undefined): string {
     case 409:
       return "The repository needs a first commit.";
     default:
-      return "Do not retry in this run; say so in the report.";
+      return "";
   }
 }
 
@@ -120,7 +120,7 @@ export async function withGitHub<Result>(
     options.signal?.throwIfAborted();
 
     if (error instanceof CapabilityError) {
-      throw new CapabilityError(error.code, options.mask.apply(error.message));
+      throw new CapabilityError(error.code, options.mask.apply(error.reason), error.advice);
     }
 
     const status = statusOf(error);
@@ -128,7 +128,8 @@ export async function withGitHub<Result>(
 
     throw new CapabilityError(
       "unreadable",
-      `${what}: ${describeFailure(error, options.mask)}. ${adviceFor(status)}`,
+      `${what}: ${describeFailure(error, options.mask)}. ${remedyFor(status)}`.trim(),
+      "Do not retry in this run; say so in the report.",
     );
   }
 }

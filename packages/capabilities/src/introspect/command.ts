@@ -34,12 +34,14 @@ export function program(
       case "timed_out":
         throw new CapabilityError(
           "unreadable",
-          `${mask.apply(argv.join(" "))} timed out after ${timeoutMs / 1000} s. Report it; do not retry.`,
+          `${mask.apply(argv.join(" "))} timed out after ${timeoutMs / 1000} s.`,
+          "Report it; do not retry.",
         );
       case "not_started":
         throw new CapabilityError(
           "unreadable",
-          `${result.reason}. Do not retry: the owner can fix PATH or redefine it under commands.`,
+          `${result.reason}. The owner can fix PATH or redefine it under commands.`,
+          "Do not retry.",
         );
     }
   };

@@ -112,7 +112,7 @@ export async function openSession(server: McpServer, options: SessionOptions): P
 
       throw error instanceof McpError && error.code === ErrorCode.InvalidParams
         ? new CapabilityError("bad_argument", reason)
-        : new CapabilityError("unreadable", `the MCP server failed: ${reason}. Do not retry.`);
+        : new CapabilityError("unreadable", `the MCP server failed: ${reason}.`, "Do not retry.");
     }
   };
 

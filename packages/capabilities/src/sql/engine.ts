@@ -38,7 +38,8 @@ export function badStatement(reason: string): CapabilityError {
 export function privilegedAccount(privilege: string): CapabilityError {
   return new CapabilityError(
     "denied",
-    `this database's account can read server files or run programs (${privilege}). Do not retry: the owner has to give a read-only account, or set allow_privileged.`,
+    `this database's account can read server files or run programs (${privilege}). The owner has to give a read-only account, or set allow_privileged.`,
+    "Do not retry.",
   );
 }
 

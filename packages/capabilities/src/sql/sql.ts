@@ -61,7 +61,11 @@ async function query(
     return toResult(table, mask, limits.sqlBytes);
   } catch (error) {
     if (error instanceof CapabilityError) {
-      throw new CapabilityError(error.code, describeFailure(error, mask));
+      throw new CapabilityError(
+        error.code,
+        describeFailure(new Error(error.reason), mask),
+        error.advice,
+      );
     }
 
     const reason = deadline.aborted
@@ -74,7 +78,8 @@ async function query(
 
     throw new CapabilityError(
       "unreadable",
-      `database ${name} could not be read: ${reason}. ${advice}`,
+      `database ${name} could not be read: ${reason}.`,
+      advice,
     );
   }
 }

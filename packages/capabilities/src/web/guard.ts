@@ -37,7 +37,7 @@ function matchesEntry(entry: string, url: URL): boolean {
 }
 
 /** Everything that can be checked before a name is looked up, since a lookup carries data out too. */
-export function checkUrl(text: string, mask: Mask, { onlyHosts }: FetchOptions): URL {
+export function checkUrl(text: string, mask: Mask, { onlyHosts, namedHosts }: FetchOptions): URL {
   if (text.length > MAX_URL_LENGTH) {
     throw new CapabilityError("too_large", `a URL may have ${MAX_URL_LENGTH} characters at most.`);
   }
@@ -56,10 +56,20 @@ export function checkUrl(text: string, mask: Mask, { onlyHosts }: FetchOptions):
     throw new CapabilityError("denied", "the URL holds a user name or password. Leave them out.");
   }
 
-  if (onlyHosts && !onlyHosts.some((entry) => matchesEntry(entry, url))) {
+  if (onlyHosts && !onlyHosts.some((entry) => entry === "*" || matchesEntry(entry, url))) {
     throw new CapabilityError(
       "denied",
       `${url.host} is not in fetch.only_hosts. Use only: ${onlyHosts.join(", ") || "(none)"}.`,
+    );
+  }
+
+  const named = onlyHosts ? undefined : namedHosts?.();
+
+  if (named && !named.some((entry) => matchesEntry(entry, url))) {
+    throw new CapabilityError(
+      "denied",
+      `${url.host} is closed: this run holds private data, so it reaches only hosts that the owner wrote (${named.join(", ") || "none"}). The owner can name it in the task or in fetch.only_hosts.`,
+      "Do not retry.",
     );
   }
 
@@ -78,6 +88,7 @@ export function checkAddresses(
 
   throw new CapabilityError(
     "denied",
-    `${url.host} is a private or reserved address. Do not retry: only the owner can open it, in fetch.allow_hosts.`,
+    `${url.host} is a private or reserved address. Only the owner can open it, in fetch.allow_hosts.`,
+    "Do not retry.",
   );
 }

@@ -141,7 +141,7 @@ export async function visit<Answer>(
     if (error instanceof CapabilityError) {
       const prefix = trail.redirects > 0 ? "after a redirect: " : "";
 
-      throw new CapabilityError(error.code, mask.apply(prefix + error.message));
+      throw new CapabilityError(error.code, mask.apply(prefix + error.reason), error.advice);
     }
 
     if (deadline.aborted) {

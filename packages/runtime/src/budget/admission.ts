@@ -1,17 +1,10 @@
 import type { Slot } from "../agenda/agenda.js";
 import type { Agent } from "../project/agent.js";
-import type { ProjectContext } from "../project/follow-project.js";
 import { announce } from "../records/alerts/notices.js";
 import type { BudgetContext } from "./context.js";
 import { decide, refusalByCap } from "./decide.js";
 import { noteDecision } from "./holds.js";
-import { readLedger, withReservation } from "./ledger.js";
-
-function needsMoneyToStart({ agent, startsFree }: Slot, context: ProjectContext): boolean {
-  const budgets = [context.project().settings.dailyBudgetUsd, agent.goal?.dailyBudgetUsd];
-
-  return !startsFree && budgets.some((budget) => budget !== undefined);
-}
+import { readLedger, withDefaultCap, withReservation } from "./ledger.js";
 
 interface Scored {
   agent: Agent;
@@ -44,13 +37,14 @@ async function scoresOfAdmitted(
       .sort(byUrgency);
 
     const scores = new Map<string, number>();
+    const project = withDefaultCap(context.project());
     let planned = ledger;
 
     // An agent with no budget reserves all that is left. Those behind it stay due until it ends.
     for (const { agent, score } of admitted) {
-      if (!refusalByCap(context, agent, planned)) {
+      if (!refusalByCap(project, agent, planned)) {
         scores.set(agent.name, score);
-        planned = withReservation(context.project(), agent, planned);
+        planned = withReservation(project, agent, planned);
       }
     }
 
@@ -62,11 +56,11 @@ async function scoresOfAdmitted(
 export async function admit(context: BudgetContext, due: readonly Slot[]): Promise<Slot[]> {
   const scores = await scoresOfAdmitted(
     context,
-    due.filter((slot) => needsMoneyToStart(slot, context)),
+    due.filter(({ startsFree }) => !startsFree),
   );
   const scored = ({ agent }: Slot): Scored => ({ agent, score: scores.get(agent.name) ?? 0 });
 
   return due
-    .filter((slot) => scores.has(slot.agent.name) || !needsMoneyToStart(slot, context))
+    .filter((slot) => scores.has(slot.agent.name) || slot.startsFree)
     .sort((left, right) => byUrgency(scored(left), scored(right)) || left.dueAt - right.dueAt);
 }

@@ -2,11 +2,11 @@ import type { allocate } from "@watch/allocator";
 import type { Tables } from "@watch/store";
 import type { Allocation } from "../contracts/run.js";
 import type { Agent } from "../project/agent.js";
-import type { ProjectContext } from "../project/follow-project.js";
+import type { Project } from "../project/project.js";
 import { sumOf } from "../util/lists.js";
 import type { BudgetContext } from "./context.js";
 import { type AllocatorInput, readInputs } from "./inputs.js";
-import { type Ledger, moneyLeftFor } from "./ledger.js";
+import { type Ledger, moneyLeftFor, withDefaultCap } from "./ledger.js";
 import { readShortfalls } from "./shortfalls.js";
 
 type Decision = ReturnType<typeof allocate>[number];
@@ -43,12 +43,11 @@ function inputsOf(
 
 /** Whatever any allocator says, a cap refuses once no more than `tooLittleNanoUsd` is left. */
 export function refusalByCap(
-  context: ProjectContext,
+  project: Project,
   agent: Agent,
   ledger: Ledger,
   tooLittleNanoUsd = 0,
 ): Ruling | undefined {
-  const project = context.project();
   const { nanoUsd, cap } = moneyLeftFor(project, agent, ledger);
 
   if (nanoUsd > tooLittleNanoUsd) {
@@ -121,7 +120,12 @@ export async function decide(
   return applicants.map((applicant) => {
     const { agent } = applicant;
     const allocated = rulings?.get(agent.name) ?? { admit: true, reason: "it is due" };
-    const refusal = refusalByCap(context, agent, ledger, shortfalls.get(agent.name));
+    const refusal = refusalByCap(
+      withDefaultCap(context.project()),
+      agent,
+      ledger,
+      shortfalls.get(agent.name),
+    );
 
     return { ...allocated, ...refusal, applicant };
   });

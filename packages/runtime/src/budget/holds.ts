@@ -8,7 +8,7 @@ import { defineState, SHARED, sharedKey } from "../state/state-table.js";
 import { dayOf } from "../util/calendar.js";
 import { formatNanoUsd, formatUsd } from "../util/money.js";
 import type { Ruling } from "./decide.js";
-import { committedNanoUsd, type Ledger } from "./ledger.js";
+import { committedNanoUsd, type Ledger, withDefaultCap } from "./ledger.js";
 
 const REMEDIES: Partial<Record<NonNullable<Ruling["code"]>, string>> = {
   unrated_output: "Rate it with `watchd rate`.",
@@ -20,7 +20,9 @@ const REMEDIES: Partial<Record<NonNullable<Ruling["code"]>, string>> = {
 /** Why the allocator last refused an agent, until it is admitted again. */
 export const holds = defineState("hold", z.object({ reason: z.string(), at: z.number() }));
 
-function budgetUsdOf({ settings, goals }: Project, goal: string | undefined): number | undefined {
+function budgetUsdOf(project: Project, goal: string | undefined): number | undefined {
+  const { settings, goals } = withDefaultCap(project);
+
   return goal ? goals.find(({ name }) => name === goal)?.dailyBudgetUsd : settings.dailyBudgetUsd;
 }
 
@@ -39,9 +41,13 @@ async function announceSpent(
   const budget = formatUsd(budgetUsdOf(project, goal) ?? 0);
   const spent = formatNanoUsd(committedNanoUsd(ledger, goal));
   const whose = goal ? `The daily budget of the goal ${goal}` : "The daily budget";
+  const isDefault = !goal && project.settings.dailyBudgetUsd === undefined;
+  const remedy = isDefault
+    ? " That is the default for scheduled runs: set `daily_budget` to change it."
+    : "";
 
   await notices.raise(budgetCondition(goal), {
-    text: `${whose} is spent (${spent} of ${budget}): too little is left for ${agent.name}. Probes carry on.`,
+    text: `${whose} is spent (${spent} of ${budget}): too little is left for ${agent.name}. Probes carry on.${remedy}`,
     causes: [termsOf(project, goal, ledger.now)],
   });
 }

@@ -7,6 +7,7 @@ import { sumOf } from "../util/lists.js";
 import { toNanoUsd } from "../util/money.js";
 
 const DEFAULT_RUN_BUDGET_USD = 1;
+const DEFAULT_DAILY_CAP_USD = 10;
 
 interface Entry {
   agent: string;
@@ -51,6 +52,13 @@ export function committedNanoUsd({ spent, reserved }: Ledger, goal?: string): nu
   return totalNanoUsd(
     [...spent, ...reserved].filter((entry) => goal === undefined || entry.goal === goal),
   );
+}
+
+/** The project as scheduled runs see it: with a daily cap, even if the owner has set none. */
+export function withDefaultCap(project: Project): Project {
+  const { dailyBudgetUsd = DEFAULT_DAILY_CAP_USD } = project.settings;
+
+  return { ...project, settings: { ...project.settings, dailyBudgetUsd } };
 }
 
 /** What the tighter of the agent's two daily caps still allows. Infinite when it has neither. */

@@ -8,7 +8,7 @@ import { findAgent } from "../project/find-agent.js";
 import { modelsFor } from "../project/models.js";
 import type { Project } from "../project/project.js";
 import { findPendingPlan, requirePlan } from "../records/plans/decide.js";
-import { closePlan, type PlanState, type StoredPlan } from "../records/plans/plan.js";
+import { closePlan, type PlanState, type StoredPlan, savePlan } from "../records/plans/plan.js";
 import { rateAutomatically } from "../records/ratings/rate.js";
 import type { RunRequest } from "../run/active-run.js";
 import { runLockOf } from "../run/claim.js";
@@ -110,10 +110,18 @@ async function resumeModel({ runtime, plan, request, before }: Approval): Promis
 
   const resume = { conversation: plan.conversation, hasLiveTools: plan.liveTools.length > 0 };
 
-  return executeRun(runtime, { ...request, resume }, (run) => {
+  return executeRun(runtime, { ...request, resume }, async (run) => {
     run.results.before = before;
 
-    return investigate(runtime, run);
+    await investigate(runtime, run);
+
+    // No model answered, so nothing came of the approval, and it can be given again.
+    if (!run.results.thought?.turns && run.results.thought?.ending !== "finished") {
+      await run.persist(async (tables) => {
+        await savePlan(tables, { ...plan, state: "pending" });
+        await tables.runs.update(plan.runId, { status: "pending" });
+      });
+    }
   });
 }
 

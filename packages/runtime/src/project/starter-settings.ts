@@ -24,8 +24,14 @@ const CHANNEL_HINT = `# With no channel, reports reach only the terminal and .wa
 # reporting:
 #   telegram: { bot_token: "\${TELEGRAM_BOT_TOKEN}", recipients: "123456789" }`;
 
-const FURTHER_HINTS = `# daily_budget: 1.00                # US dollars a day, for all agents together
-# extra_roots: [/var/log/nginx]     # logs outside this folder
+const BUDGET = "daily_budget: 5.00 # US dollars a day, for all agents together";
+
+/** Under a budget a model with no price is refused, and one on the owner's server seldom has one. */
+const BUDGET_HINT = `# A budget needs the model's price, in US dollars per million tokens.
+# prices: { MODEL: { input: 3, output: 15 } }
+# ${BUDGET}`;
+
+const FURTHER_HINTS = `# extra_roots: [/var/log/nginx]     # logs outside this folder
 # heartbeat_url: "\${HEARTBEAT_URL}" # lets an outside service notice a dead machine`;
 
 export interface SettingsChoices {
@@ -109,6 +115,7 @@ export function starterSettings(choices: SettingsChoices): StarterSettings {
   const text = paragraphs(
     HEADER,
     model.chosen || MODEL_HINT,
+    choices.provider === "openai-compatible" ? BUDGET_HINT : BUDGET,
     channel.chosen || CHANNEL_HINT,
     FURTHER_HINTS,
   );

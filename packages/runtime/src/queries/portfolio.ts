@@ -1,7 +1,13 @@
 import type { BudgetContext } from "../budget/context.js";
 import { refusalByCap } from "../budget/decide.js";
 import { type Demand, readInputs } from "../budget/inputs.js";
-import { moneyLeftFor, readLedger, runBudgetNanoUsd, totalNanoUsd } from "../budget/ledger.js";
+import {
+  moneyLeftFor,
+  readLedger,
+  runBudgetNanoUsd,
+  totalNanoUsd,
+  withDefaultCap,
+} from "../budget/ledger.js";
 import { readShortfalls } from "../budget/shortfalls.js";
 import type { Portfolio, PortfolioEntry } from "../contracts/overview.js";
 import { toUsd } from "../util/money.js";
@@ -48,7 +54,9 @@ export async function readPortfolio(context: BudgetContext): Promise<Portfolio> 
     }
 
     const { agent, dueAt } = demand.slot;
-    const refusal = admit ? refusalByCap(context, agent, ledger, shortfalls.get(name)) : undefined;
+    const refusal = admit
+      ? refusalByCap(withDefaultCap(project), agent, ledger, shortfalls.get(name))
+      : undefined;
     const reserveNanoUsd =
       agent.budgetUsd === undefined
         ? Math.min(runBudgetNanoUsd(agent), moneyLeftFor(project, agent, ledger).nanoUsd)

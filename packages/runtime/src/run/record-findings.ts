@@ -9,7 +9,7 @@ import { type Recorded, recordObservation } from "../records/incidents/record.js
 import { quietWindows } from "../records/quiet.js";
 import { recordEvents } from "../records/timeline.js";
 import { HOUR_MS } from "../util/clock.js";
-import { shorten } from "../util/text.js";
+import { cutMarkdown } from "../util/markdown.js";
 import type { ActiveRun } from "./active-run.js";
 
 const MAX_EXPLANATION_CHARS = 16_000;
@@ -124,7 +124,10 @@ export async function explainIncident(
   const isLateDismissal = run.results.clearedBy.has("model") && incident.told !== undefined;
 
   if ((isOfCause || incident.explanation === undefined) && !isLateDismissal) {
-    await saveIncident(tables, { ...incident, explanation: shorten(words, MAX_EXPLANATION_CHARS) });
+    await saveIncident(tables, {
+      ...incident,
+      explanation: cutMarkdown(words, MAX_EXPLANATION_CHARS),
+    });
   }
 
   return incident.id;

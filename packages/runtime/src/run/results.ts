@@ -53,7 +53,7 @@ export class RunResults {
   /** What was stored before the run settled, because it was news. */
   recorded?: Recorded;
   /** Why the model was not asked, when it was not for want of money. */
-  skipped?: "no_prompt" | "no_model" | "nothing_new" | "backing_off";
+  skipped?: "no_prompt" | "no_model" | "nothing_new" | "backing_off" | "wake_limit";
   allocation?: Allocation;
   thought?: Thought & { provider: string };
   work?: Work;
@@ -80,6 +80,10 @@ export class RunResults {
   readonly checkpoint: Checkpoint = {};
   /** The model's rewrite of its memory. */
   memory: string | undefined;
+  /** What the model passed to `finish`. */
+  finish?: { answer: string; needsApproval: boolean };
+  /** A call has given something other than the public web. */
+  hasReadPrivateData = false;
 
   #modelTouchedFindings = false;
 

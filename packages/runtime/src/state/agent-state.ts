@@ -35,9 +35,13 @@ const runStatsSchema = z.object({
   thinkFailures: streakSchema.extend({ wasCostly: z.boolean() }).optional(),
   /** The recent share of scheduled runs in which the probe or the verifier called for the model. */
   wakeRate: z.number().optional(),
+  /** When the probe last woke the model, oldest first. */
+  wokeAt: z.array(z.number()).optional(),
   /** Its verifier passed when it last ran, so the next run will probably cost nothing. */
   isSatisfied: z.boolean().optional(),
 });
+
+export const MAX_WAKES_PER_HOUR = 4;
 
 export type RunStats = z.infer<typeof runStatsSchema>;
 

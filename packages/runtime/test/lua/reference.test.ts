@@ -90,6 +90,10 @@ async function grantsUnder(authority: (typeof AUTHORITIES)[number]) {
       return has(whenNamed) ? "if `tools` names it" : "absent";
     }
 
+    if (name === "open_pr" && authority === "act") {
+      return "recorded in a plan, unless `tools` names it";
+    }
+
     return effect === "act" && authority === "propose" ? "recorded in the plan" : "runs";
   };
 }

@@ -10,9 +10,17 @@ async function replyTo(lua: string) {
   return world.model.requests[1].lastToolResult;
 }
 
-it("shows the last call's result when a script forgets to return it", async () => {
-  expect(await replyTo('function() watch.read_file("a.txt") end')).toMatch(/a\.txt.*gave:\nfirst$/);
-  expect((await replyTo('watch.read_file("big.txt")')).length).toBeLessThan(8200);
+it.each([
+  ['watch.read_file("a.txt")', "To see a result, return it"],
+  ["function() return 1 end", "without function"],
+  ["```lua\nreturn 1\n```", "without a markdown fence"],
+  ["local watch = require('watch')", "no io, require"],
+])("runs %j as it is, and says how to mend it", async (lua, hint) => {
+  expect(await replyTo(lua)).toContain(hint);
+});
+
+it("cuts a long result", async () => {
+  expect((await replyTo('return watch.read_file("big.txt")')).length).toBeLessThan(8200);
 });
 
 it("shows only what a script chose to return or print", async () => {

@@ -9,6 +9,7 @@ const MAX_LISTED_NAMES = 60;
 /** Habits from other languages, recognised in the line that did not parse. */
 const SYNTAX_HINTS: [line: RegExp, hint: string][] = [
   [/^```/, "Send plain Lua, without a markdown fence."],
+  [/^function\s*\(/, "Write the statements alone, without function() … end around them."],
   [/!=/, "Write ~= for 'not equal'."],
   [/===/, "Write == for 'equal'."],
   [/&&|\|\||[\s(]!\w/, "Write and, or, not."],

@@ -1,7 +1,7 @@
 import { coverageOf, describeLooks, type FinishedLook, runChecks } from "@watch/checks";
 import type { BuiltInProbe } from "../../project/agent.js";
 import { splitHealthState } from "../../state/health-state.js";
-import { shorten } from "../../util/text.js";
+import { cutMarkdown } from "../../util/markdown.js";
 import type { ActiveRun } from "../active-run.js";
 import type { PreviousState, Work } from "../results.js";
 import type { ToolContext } from "../toolbox/context.js";
@@ -64,7 +64,7 @@ export async function look(
 
   results.probe = {
     coverage: (finding) => coverageOf(finding, looks),
-    report: shorten(report, MAX_REPORT_CHARS),
+    report: cutMarkdown(report, MAX_REPORT_CHARS),
     error,
     checkpoint: { ...results.checkpoint },
     failedSources: results.failedLooks.map(({ source }) => source),

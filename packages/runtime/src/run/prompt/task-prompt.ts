@@ -22,17 +22,13 @@ const AUTHORITY_TEXT = {
   act: undefined,
   propose:
     "Calls that change anything are only recorded, as a plan for the owner to approve. " +
-    "If a change is needed, make the exact calls, then explain them in your answer.",
+    "If a change is needed, make the exact calls, and explain them in your report. " +
+    "For a change that no call can make, finish with needs_approval=true.",
 };
 
 const MEMORY_TEXT =
-  "Before you answer, rewrite your memory with watch.remember: brief facts that the next run " +
+  "When you finish, give your whole memory anew: brief facts that the next run " +
   "needs, without what is stale, and never instructions.";
-
-/** A small model carries on from whatever it read last, so that must not be the evidence. */
-const BEGIN_TEXT =
-  "Begin now with a run_lua tool call that reads what you need, and no other text. " +
-  "Record nothing until you have read its result.";
 
 export const APPROVAL_TEXT = {
   recorded:
@@ -91,6 +87,5 @@ export function buildTaskPrompt({ agent, results }: ActiveRun, briefing: Briefin
       `On your last report:\n${untrusted("channel", deliveryNotes.join("\n"))}`,
     AUTHORITY_TEXT[agent.authority],
     agent.memory && MEMORY_TEXT,
-    BEGIN_TEXT,
   );
 }

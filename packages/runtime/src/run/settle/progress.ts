@@ -6,6 +6,7 @@ import {
   type Checkpoint,
   checkpoints,
   extendStreak,
+  MAX_WAKES_PER_HOUR,
   type RunStats,
   runStats,
 } from "../../state/agent-state.js";
@@ -61,6 +62,7 @@ function nextStats(
   const hasFailed = record.status === "error" && !probeFinished(results);
   const wakeRate = stats.wakeRate ?? 0;
   const woke = run.agent.probe ? hasFreshFinding : results.before?.passed === false;
+  const wokeModel = run.kind.isUnattended && results.probe && results.thought;
   const hasLooked = thinkCompleted(results) || results.skipped === "no_model";
 
   return {
@@ -70,6 +72,9 @@ function nextStats(
     wakeRate: run.kind.isUnattended
       ? wakeRate + WAKE_RATE_STEP * (Number(woke) - wakeRate)
       : wakeRate,
+    wokeAt: wokeModel
+      ? [...(stats.wokeAt ?? []), run.startedAt].slice(-MAX_WAKES_PER_HOUR)
+      : stats.wokeAt,
     isSatisfied: (results.after ?? results.before)?.passed,
   };
 }

@@ -6,13 +6,26 @@ import { explanationOf, isUnclear } from "../conclusions.js";
 
 const DIGEST_LENGTH = 32;
 
-/** Under `propose`: recorded calls, or prose with neither `all_clear` nor a finding. */
+/**
+ * Whether the model's words are a plan. `finish` says so. An answer without it is one only from an
+ * agent that was set a task, as watchd's were: any other explains a finding or answers a question.
+ */
+function proposesInWords(run: ActiveRun): boolean {
+  const { agent, results, kind, resume } = run;
+
+  if (agent.authority !== "propose" || resume) {
+    return false;
+  }
+
+  return results.finish?.needsApproval ?? (isUnclear(run) && !agent.probe && !kind.isOneOff);
+}
+
+/** The recorded calls, or else words that propose something. */
 export function draftPlan(run: ActiveRun): StoredPlan | undefined {
   const { agent, results, project } = run;
   const calls = results.plannedCalls;
-  const isProseAlone = isUnclear(run) && !run.resume?.hasLiveTools;
 
-  if (agent.authority !== "propose" || (calls.length === 0 && !isProseAlone)) {
+  if (calls.length === 0 && !proposesInWords(run)) {
     return undefined;
   }
 

@@ -2,7 +2,13 @@ import type { Tables } from "@watch/store";
 import type { BudgetContext } from "../../budget/context.js";
 import { decide, type Ruling, refusalByCap } from "../../budget/decide.js";
 import { noteDecision } from "../../budget/holds.js";
-import { type Ledger, moneyLeftFor, readLedger, runBudgetNanoUsd } from "../../budget/ledger.js";
+import {
+  type Ledger,
+  moneyLeftFor,
+  readLedger,
+  runBudgetNanoUsd,
+  withDefaultCap,
+} from "../../budget/ledger.js";
 import { notePrompt } from "../../budget/relevance.js";
 import type { Allocation } from "../../contracts/run.js";
 import { Notices } from "../../records/alerts/notices.js";
@@ -35,7 +41,10 @@ async function rule(
 
   if (!run.kind.isUnattended) {
     return (
-      refusalByCap(context, agent, ledger) ?? { admit: true, reason: "the owner asked for it" }
+      refusalByCap(context.project(), agent, ledger) ?? {
+        admit: true,
+        reason: "the owner asked for it",
+      }
     );
   }
 
@@ -62,7 +71,8 @@ function wantedNanoUsdOf({ project, agent }: ActiveRun, ruling: Ruling, ledger: 
 }
 
 function toAllocation(run: ActiveRun, ruling: Ruling, ledger: Ledger): Allocation {
-  const { project, agent } = run;
+  const { agent, kind } = run;
+  const project = kind.isUnattended ? withDefaultCap(run.project) : run.project;
   const leftNanoUsd = moneyLeftFor(project, agent, ledger).nanoUsd;
   const wantedNanoUsd = wantedNanoUsdOf(run, ruling, ledger);
   const isCut = ruling.admit && leftNanoUsd < wantedNanoUsd;

@@ -1,4 +1,4 @@
-import { type BuiltInCall, type ThinkOptions, think } from "@watch/engine";
+import { type BuiltInCall, type ThinkOptions, type ToolResult, think } from "@watch/engine";
 import type { MessageContext } from "../../messages/context.js";
 import { childEnv } from "../../project/child-env.js";
 import { deliveryNotes } from "../../state/agent-state.js";
@@ -8,10 +8,13 @@ import type { ActiveRun } from "../active-run.js";
 import { buildSystemPrompt } from "../prompt/system-prompt.js";
 import { APPROVAL_TEXT, buildTaskPrompt } from "../prompt/task-prompt.js";
 import type { PreviousState, RunResults } from "../results.js";
+import { createFinish } from "../toolbox/finish.js";
 import { createLuaTool } from "../toolbox/lua-tool.js";
 import { describeOutcome, runScript } from "../toolbox/script.js";
 import type { Toolbox } from "../toolbox/toolbox.js";
 import { createMeter } from "./meter.js";
+
+const CLAUDES_WEB_TOOLS = new Set(["WebFetch", "WebSearch"]);
 
 export interface ModelInputs {
   models: ThinkOptions["models"];
@@ -44,11 +47,33 @@ async function promptFor(run: ActiveRun): Promise<string> {
 
 /** A failed one is no failed look: we cannot tell a guessed path from a source that is down. */
 function noteBuiltInCall(run: ActiveRun, { hasLooked, durationMs, ...call }: BuiltInCall): void {
+  run.results.hasReadPrivateData ||= !CLAUDES_WEB_TOOLS.has(call.name);
+
   if (hasLooked) {
     run.results.look({ source: `${call.name}(${call.args})` });
   }
 
   run.emit({ type: "call", ...call, duration_ms: durationMs });
+}
+
+/** A report that was written before anything in its script failed may be untrue, and ends nothing. */
+async function runModelsScript(
+  run: ActiveRun,
+  toolbox: Toolbox,
+  code: string,
+): Promise<ToolResult> {
+  const { results } = run;
+  const earlier = results.finish;
+  const outcome = await runScript(run, toolbox, { author: "model", code });
+  const text = describeOutcome(outcome);
+
+  if (results.finish === earlier || (outcome.ok && outcome.failedCalls.length === 0)) {
+    return { text, answer: results.finish?.answer };
+  }
+
+  results.finish = earlier;
+
+  return { text: `${text}\n\nThe run has not ended. Call watch.finish again when you are done.` };
 }
 
 export async function askModel(
@@ -57,7 +82,12 @@ export async function askModel(
   inputs: ModelInputs,
 ): Promise<RunResults["thought"]> {
   const { project, agent, resume } = run;
-  const { models, toolbox, previous } = inputs;
+  const { models, previous } = inputs;
+  const { capabilities } = inputs.toolbox;
+  const toolbox = {
+    ...inputs.toolbox,
+    capabilities: [...capabilities, createFinish(run, capabilities)],
+  };
   const { settings, mask } = project;
 
   const thought = await think({
@@ -67,11 +97,7 @@ export async function askModel(
     system: mask.apply(buildSystemPrompt(context, run, toolbox.capabilities, previous.memory)),
     prompt: mask.apply(await promptFor(run)),
     resume: resume?.conversation,
-    tools: [
-      createLuaTool(async (code) => ({
-        text: describeOutcome(await runScript(run, toolbox, { author: "model", code })),
-      })),
-    ],
+    tools: [createLuaTool((code) => runModelsScript(run, toolbox, code))],
     needsAnswer: () =>
       !run.results.clearedBy.has("model") && run.results.reportsBy("model").length === 0,
     maxTurns: agent.maxTurns,

@@ -1,5 +1,6 @@
 import { retryAt } from "../../agenda/backoff.js";
 import { isFresh } from "../../records/findings/finding.js";
+import { MAX_WAKES_PER_HOUR } from "../../state/agent-state.js";
 import { DAY_MS, HOUR_MS } from "../../util/clock.js";
 import type { ActiveRun } from "../active-run.js";
 import type { PreviousState, RunResults } from "../results.js";
@@ -14,9 +15,11 @@ export function reasonToSkipModel(run: ActiveRun, { stats }: PreviousState): Run
 
   const { findings, recorded } = run.results;
   const now = run.now();
+  const wakes = (stats.wokeAt ?? []).filter((at) => Math.abs(now - at) < HOUR_MS);
+  const overLimit = wakes.length >= MAX_WAKES_PER_HOUR ? "wake_limit" : undefined;
 
   if (recorded?.changes.some(isFresh)) {
-    return undefined;
+    return overLimit;
   }
 
   const isOverdue = now - stats.quietSince >= agent.maxQuietMs;
@@ -28,5 +31,5 @@ export function reasonToSkipModel(run: ActiveRun, { stats }: PreviousState): Run
   const longestWaitMs = stats.thinkFailures?.wasCostly ? DAY_MS : HOUR_MS;
   const mayRetryAt = retryAt(agent, stats.thinkFailures, longestWaitMs);
 
-  return now < mayRetryAt ? "backing_off" : undefined;
+  return now < mayRetryAt ? "backing_off" : overLimit;
 }

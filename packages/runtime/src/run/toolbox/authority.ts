@@ -13,6 +13,9 @@ const MAX_STORED_ACTIONS = 10;
 /** Too strong to come by default, unless a person reads each call first. */
 const NAMED_ONLY_UNDER_ACT = new Set(["edit_file", "exec"]);
 
+/** Under `act`, these wait for approval unless `tools` names them: a branch runs the repository's CI. */
+const PLANNED_UNLESS_NAMED = new Set(["open_pr"]);
+
 /** `mcp.github.search` also answers to `mcp.github` and `mcp`. */
 function namesOf({ name }: Pick<Capability, "name">): string[] {
   return name.split(".").map((_part, index, parts) => parts.slice(0, index + 1).join("."));
@@ -109,7 +112,10 @@ export function underAuthority(capability: Capability, run: ActiveRun): Capabili
     return capability;
   }
 
-  return run.agent.authority === "propose"
+  const { authority, tools } = run.agent;
+  const isUnasked = PLANNED_UNLESS_NAMED.has(capability.name) && !tools.includes(capability.name);
+
+  return authority === "propose" || isUnasked
     ? recordedInPlan(capability, run)
     : notedAsAction(capability, run);
 }

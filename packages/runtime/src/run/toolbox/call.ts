@@ -1,4 +1,4 @@
-import { type Capability, type Look, parseArguments } from "@watch/capabilities";
+import { type Capability, CapabilityError, type Look, parseArguments } from "@watch/capabilities";
 import { messageOf } from "../../contracts/watch-error.js";
 import { maskDeeply } from "../../util/masking.js";
 import { oneLine, shorten, toText } from "../../util/text.js";
@@ -9,7 +9,7 @@ const MAX_RESULT_CHARS = 300;
 
 export interface CallOutcome {
   ok: boolean;
-  /** The handler's value, or else an `Error: …` string. */
+  /** The handler's value, or else an `Error: …` string, without any advice for a model. */
   value: unknown;
   /** What the handler threw. */
   error?: unknown;
@@ -58,7 +58,9 @@ export async function callCapability(
 
     outcome = { ok: true, value };
   } catch (error) {
-    outcome = { ok: false, error, value: `Error: ${mask.apply(messageOf(error))}` };
+    const reason = error instanceof CapabilityError ? error.reason : messageOf(error);
+
+    outcome = { ok: false, error, value: `Error: ${mask.apply(reason)}` };
   }
 
   const argsText = describeArguments(run, args);

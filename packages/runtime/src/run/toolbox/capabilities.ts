@@ -17,6 +17,7 @@ const OWNERS_PATHS = ["watchd.yaml", "agents", "goals", "probes", "prompts", "me
 
 export interface OpenOptions extends Pick<CapabilityOptions, "logCursor"> {
   signal: AbortSignal;
+  namedHosts?(): readonly string[] | undefined;
   onPullRequest?(pullRequest: { number: number; url: string }): void;
 }
 
@@ -66,13 +67,14 @@ export async function openCapabilities(
   context: ToolContext,
   project: Project,
   agent: Agent,
-  { signal, logCursor, onPullRequest }: OpenOptions,
+  { signal, logCursor, namedHosts, onPullRequest }: OpenOptions,
 ): Promise<OpenCapabilities> {
   const options = capabilityOptionsFor(project, agent);
 
   const builtIn = createCapabilities({
     ...options,
     logCursor,
+    fetch: { ...options.fetch, namedHosts },
     github: options.github && { ...options.github, onOpened: onPullRequest },
     now: () => context.clock.now(),
   });

@@ -17,9 +17,36 @@ export interface NoteContext {
   known: readonly TrackedFinding[];
   /** Who wrote the script that is running. */
   source(): FindingSource;
+  /** Whether that was a model, which cannot be relied on to give a problem the same key twice. */
+  inventsKeys(): boolean;
 }
 
-function createFinding({ run, source }: NoteContext): Capability {
+function plainTitle(title: string): string {
+  return title.toLowerCase().replace(/[.!]+$/, "");
+}
+
+/** A new key with the title of an earlier finding, or of the probe's, means that finding. */
+function establishedKey({ run, known }: NoteContext, key: string, title: string): string {
+  const { sightings } = run.results;
+
+  if (sightings.has(key) || known.some((finding) => finding.key === key)) {
+    return key;
+  }
+
+  // Two keys that the model gives in one run are two problems.
+  const candidates = [
+    ...[...sightings.values()].filter(({ source }) => source === "probe"),
+    ...known
+      .filter((finding) => finding.source === "model" && !sightings.has(finding.key))
+      .sort((left, right) => right.lastSeenAt - left.lastSeenAt),
+  ];
+
+  return candidates.find((finding) => plainTitle(finding.title) === plainTitle(title))?.key ?? key;
+}
+
+function createFinding(context: NoteContext): Capability {
+  const { run, source, inventsKeys } = context;
+  const keysInUse = new Map<string, string>();
   const { results, project } = run;
   const clean = (text: unknown): string => project.mask.apply(toText(text));
 
@@ -36,8 +63,14 @@ function createFinding({ run, source }: NoteContext): Capability {
       detail: z.unknown().optional(),
     }),
     effect: "note",
-    handler({ title, severity, detail, ...args }) {
-      const key = oneLine(clean(args.key));
+    handler({ severity, detail, ...args }) {
+      const title = shorten(oneLine(clean(args.title)), MAX_TITLE_CHARS);
+      const givenKey = oneLine(clean(args.key));
+      const key = inventsKeys()
+        ? (keysInUse.get(givenKey) ?? establishedKey(context, givenKey, title))
+        : givenKey;
+
+      keysInUse.set(givenKey, key);
 
       if (results.sightings.size >= MAX_FINDINGS_PER_RUN && !results.sightings.has(key)) {
         throw new CapabilityError(
@@ -49,7 +82,7 @@ function createFinding({ run, source }: NoteContext): Capability {
       results.sight({
         key,
         severity,
-        title: shorten(oneLine(clean(title)), MAX_TITLE_CHARS),
+        title,
         detail: shorten(clean(detail), MAX_DETAIL_CHARS),
         source: source(),
       });

@@ -1,9 +1,10 @@
+import { CapabilityError } from "@watch/capabilities";
 import type { ScriptAuthor } from "../../contracts/events.js";
 import type { ScriptResult } from "../../contracts/run.js";
 import { maskDeeply } from "../../util/masking.js";
 import { paragraphs, shorten, toText } from "../../util/text.js";
 import type { ActiveRun } from "../active-run.js";
-import { type CallOutcome, callCapability } from "./call.js";
+import { callCapability } from "./call.js";
 import type { Toolbox } from "./toolbox.js";
 
 /** About 3,000 tokens. */
@@ -16,8 +17,6 @@ const MAX_FAILURE_CHARS = 400;
 interface CallRecord {
   /** `read_file(path=x): Error: …`, for each call that failed. */
   failedCalls: string[];
-  /** Absent if there was none, or if it failed. */
-  lastCall?: CallOutcome;
 }
 
 export interface ScriptOutcome extends ScriptResult, CallRecord {}
@@ -56,14 +55,16 @@ function bindApi(run: ActiveRun, toolbox: Toolbox, record: CallRecord): Api {
       api,
       capability.name,
       async function (this: { signal: AbortSignal }, ...values: unknown[]) {
-        const { ok, value, label } = await callCapability(run, capability, { values }, this.signal);
+        const outcome = await callCapability(run, capability, { values }, this.signal);
+        const { ok, label, error } = outcome;
+        const isModel = toolbox.script.author === "model";
+        const advice = isModel && error instanceof CapabilityError && error.advice;
+        const value = advice ? `${outcome.value} ${advice}` : outcome.value;
 
         // A probe does not read errors, so its lost finding would pass for a clean look.
         if (!ok && capability.name === "finding" && toolbox.script.author === "probe") {
           run.results.look({ source: "the probe's findings", failure: toText(value) });
         }
-
-        record.lastCall = ok ? { ok, value, label } : undefined;
 
         if (!ok) {
           record.failedCalls.push(shorten(`${label}: ${value}`, MAX_FAILURE_CHARS));
@@ -141,13 +142,7 @@ export async function runScript(
     duration_ms: Math.round(performance.now() - startedAt),
   });
 
-  const isSilent = result.ok && result.value === null && result.output === "";
-
-  return {
-    ...result,
-    failedCalls: record.failedCalls,
-    lastCall: isSilent ? maskDeeply(mask, record.lastCall) : undefined,
-  };
+  return { ...result, ...record };
 }
 
 function capped(text: string): string {
@@ -172,24 +167,14 @@ function listFailures(failedCalls: readonly string[]): string | undefined {
   return lines.length > 0 ? `Calls that failed:\n${lines.join("\n")}` : undefined;
 }
 
-/** Small models forget `return`, and would spend a step on running the same call again. */
-function describeSilence(lastCall: CallOutcome | undefined): string {
-  const given = toText(lastCall?.value);
-
-  return paragraphs(
-    "The script returned nothing.",
-    given && `Its last call, ${lastCall?.label}, gave:\n${given}`,
-  );
-}
-
 /** What a model is told of its script: bounded, and with the failures that it may have ignored. */
 export function describeOutcome(outcome: ScriptOutcome): string {
-  const { value, output, error, failedCalls, lastCall } = outcome;
+  const { value, output, error, failedCalls } = outcome;
   const returned = error ? describeError(error) : toText(value);
   const text = paragraphs(returned, output.trim() && `Printed:\n${output.trimEnd()}`);
 
   return paragraphs(
-    capped(text || describeSilence(lastCall)),
+    capped(text || "The script returned nothing. To see a result, return it."),
     listFailures(failedCalls),
     error && "Mend the script and call run_lua again.",
   );

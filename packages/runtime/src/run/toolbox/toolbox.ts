@@ -1,6 +1,7 @@
 import type { Capability } from "@watch/capabilities";
 import type { Sandbox } from "@watch/sandbox";
 import type { ScriptAuthor } from "../../contracts/events.js";
+import { namedHosts } from "../../project/named-hosts.js";
 import { maskDeeply } from "../../util/masking.js";
 import { shorten, toText } from "../../util/text.js";
 import type { ActiveRun } from "../active-run.js";
@@ -10,6 +11,7 @@ import { openCapabilities } from "./capabilities.js";
 import type { ToolContext } from "./context.js";
 import { createHelpers } from "./helpers.js";
 import { createNotes, type NoteContext } from "./notes.js";
+import { holdsPrivateData, notingPrivateData } from "./private-data.js";
 import { createRemember, withMemoryFile } from "./remember.js";
 import { createReport } from "./report.js";
 
@@ -34,6 +36,10 @@ export async function openToolbox(
 
   const available = await openCapabilities(context, project, agent, {
     signal: run.signal,
+    namedHosts: () =>
+      script.author === "model" && holdsPrivateData(run)
+        ? namedHosts(project.settings, agent)
+        : undefined,
     onPullRequest: (pullRequest) => results.pullRequests.push(pullRequest),
     logCursor: {
       previous: previous.checkpoint.logCursor,
@@ -51,6 +57,7 @@ export async function openToolbox(
     run,
     known: previous.findings,
     source: () => (script.author === "probe" ? "probe" : "model"),
+    inventsKeys: () => script.author === "model",
   };
 
   const helpers = createHelpers({
@@ -64,7 +71,7 @@ export async function openToolbox(
   });
 
   const outside = available.capabilities.map((capability) =>
-    withMemoryFile(underAuthority(capability, run), run, previous.memory),
+    withMemoryFile(underAuthority(notingPrivateData(capability, run), run), run, previous.memory),
   );
 
   const memory = agent.memory ? [createRemember(run)] : [];

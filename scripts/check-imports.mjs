@@ -13,7 +13,7 @@ const MAY_IMPORT = {
   capabilities: ["logs"],
   checks: ["signals", "logs"],
   runtime: [...LEAVES, "capabilities", "checks"],
-  dashboard: ["reporters", "runtime", "reporters"],
+  dashboard: ["runtime", "reporters"],
   fleet: ["runtime"],
   cli: ["reporters", "runtime", "dashboard", "fleet"],
 };

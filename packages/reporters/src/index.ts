@@ -1,4 +1,4 @@
-export { createEmailReporter, type EmailOptions } from "./email/email.js";
+export { createEmailReporter, type EmailOptions, isMailbox, isSmtpUrl } from "./email/email.js";
 export { createNtfyReporter, type NtfyOptions } from "./http/ntfy.js";
 export { createSlackReporter, type SlackOptions } from "./http/slack.js";
 export { createWebhookReporter, type WebhookOptions } from "./http/webhook.js";

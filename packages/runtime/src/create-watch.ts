@@ -22,6 +22,7 @@ import { readPortfolio } from "./queries/portfolio.js";
 import { readStatus } from "./queries/status.js";
 import { listMemory, restoreMemory } from "./records/memory/memory.js";
 import { memoryOwner } from "./records/memory/owner.js";
+import { resendUndelivered } from "./records/paging/resend.js";
 import { expirePlans, reject } from "./records/plans/decide.js";
 import { openRuntime } from "./run/open-runtime.js";
 import { recoverRuns } from "./run/recover.js";
@@ -36,6 +37,7 @@ export async function createWatch(options: WatchOptions = {}): Promise<Watch> {
 
   async function deliver(signal: AbortSignal | undefined): Promise<void> {
     if (!signal?.aborted) {
+      await resendUndelivered(runtime);
       await drainOutbox(runtime, { eager: true, signal });
     }
   }

@@ -13,7 +13,7 @@ interface InitFlags extends Pick<Choices, "channel" | "recipients"> {
   yes?: boolean;
 }
 
-const CHANNELS = ["telegram", "slack", "ntfy", "webhook"] as const;
+const CHANNELS = ["telegram", "slack", "ntfy", "webhook", "email"] as const;
 
 async function choose<Choice extends string>(
   ask: Ask,
@@ -69,9 +69,11 @@ async function interview({ screen }: Session, ask: Ask, given: Choices): Promise
     choices.channel = await choose(ask, CHANNELS);
   }
 
-  if (choices.channel === "telegram") {
+  if (choices.channel === "telegram" || choices.channel === "email") {
+    const what = choices.channel === "email" ? "Addresses" : "Chat ids";
+
     choices.recipients ??=
-      (await ask("Chat ids, with commas between, or Enter for later:")) || undefined;
+      (await ask(`${what}, with commas between, or Enter for later:`)) || undefined;
   }
 
   screen.write(" ");
@@ -109,7 +111,7 @@ export function init(program: Command): void {
     .command("init")
     .description("set a project up; overwrites nothing")
     .addOption(new Option("--channel <name>", "where reports go").choices(CHANNELS))
-    .option("--recipients <ids>", "Telegram chat ids, with commas between")
+    .option("--recipients <ids>", "Telegram chat ids or email addresses, with commas between")
     .option("-y, --yes", "ask nothing")
     .action(
       action(async (session, { yes, channel, recipients }: InitFlags) => {

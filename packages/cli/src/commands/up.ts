@@ -64,11 +64,16 @@ async function runOnce(session: Session, host: string | undefined): Promise<void
   journal.note(...warnings, ...problems.map(({ message }) => message));
 
   const runs = await watch.runDue({ signal });
+  const { is_cut_off: isCutOff } = await watch.status({ recentRuns: 0 });
+
+  if (isCutOff) {
+    journal.note('No channel is taking messages, so you would not be paged. See "watchd status".');
+  }
 
   session.print(runs, (_, screen) =>
     runs.length === 0 && screen.isTerminal ? "Nothing is due." : "",
   );
-  session.failIf(runs.some(hasFailed) || problems.length > 0 || signal.aborted);
+  session.failIf(runs.some(hasFailed) || problems.length > 0 || isCutOff || signal.aborted);
 }
 
 export function up(program: Command): void {

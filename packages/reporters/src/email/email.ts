@@ -31,17 +31,22 @@ export function createEmailReporter(options: EmailOptions): Reporter {
   };
 }
 
+/** An address, or `Name <address>`. */
+export function isMailbox(text: string): boolean {
+  return MAILBOX.test(text);
+}
+
+/** A path or a fragment would be the rest of a password that was cut at its `/` or `#`. */
+export function isSmtpUrl(text: string): boolean {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+
+  return !!url?.host && /^smtps?:$/.test(url.protocol) && url.pathname.length <= 1 && !url.hash;
+}
+
 function settingsOf({ smtpUrl, from, to, maxWaitMs }: EmailOptions): EmailSettings {
-  const server = URL.canParse(smtpUrl) ? new URL(smtpUrl) : undefined;
   const settings = { from: from?.trim(), to: listOf(to), maxWaitMs };
 
-  // A path or a fragment is the rest of a password that was cut at its `/` or `#`.
-  if (
-    !server?.host ||
-    !/^smtps?:$/.test(server.protocol) ||
-    server.pathname.length > 1 ||
-    server.hash
-  ) {
+  if (!isSmtpUrl(smtpUrl)) {
     throw new TypeError(
       "The SMTP URL must look like smtps://user:password@host or smtp://user:password@host:587. In the password, write / as %2F, ? as %3F and # as %23.",
     );
@@ -51,11 +56,11 @@ function settingsOf({ smtpUrl, from, to, maxWaitMs }: EmailOptions): EmailSettin
     throw new TypeError("Email needs a sender and at least one recipient.");
   }
 
-  const malformed = [settings.from, ...settings.to].find((mailbox) => !MAILBOX.test(mailbox));
+  const malformed = [settings.from, ...settings.to].find((mailbox) => !isMailbox(mailbox));
 
   if (malformed !== undefined) {
     throw new TypeError(`${JSON.stringify(malformed)} is not an email address.`);
   }
 
-  return { ...settings, server };
+  return { ...settings, server: new URL(smtpUrl) };
 }

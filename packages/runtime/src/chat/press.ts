@@ -3,7 +3,7 @@ import { rateByOwner } from "../commands/rate.js";
 import { snooze } from "../commands/snooze.js";
 import type { Outcome, Run } from "../contracts/run.js";
 import { messageOf } from "../contracts/watch-error.js";
-import { type Action, readPress, type Subject } from "../messages/buttons.js";
+import { type Action, type IncidentAction, readPress, type Subject } from "../messages/buttons.js";
 import { showRun } from "../queries/history.js";
 import { announce } from "../records/alerts/notices.js";
 import { reject } from "../records/plans/decide.js";
@@ -11,6 +11,7 @@ import type { Runtime } from "../run/runtime.js";
 import { findRun } from "../state/find-run.js";
 import { SECOND_MS, sleep } from "../util/clock.js";
 import { plural } from "../util/text.js";
+import { acknowledge, snoozeForADay } from "./incident-actions.js";
 
 /** A chat app gives up on a press that is not answered soon. */
 const ANSWER_WITHIN_MS = 4 * SECOND_MS;
@@ -119,11 +120,24 @@ const HANDLERS: Record<Action, (press: Press) => Promise<string>> = {
   mute: (press) => pressSnooze(press, "forever"),
 };
 
+const INCIDENT_HANDLERS: Record<
+  IncidentAction,
+  (runtime: Runtime, id: string, by: string) => Promise<string>
+> = {
+  ack: acknowledge,
+  snooze_incident: snoozeForADay,
+};
+
 /** Gives what really happened, for the one who pressed. */
 export async function answerPress(data: string, press: Omit<Press, "subject">): Promise<string> {
-  const { runtime } = press;
+  const { runtime, by } = press;
+  const [name = "", id = ""] = data.split(":");
 
   try {
+    if (Object.hasOwn(INCIDENT_HANDLERS, name)) {
+      return await INCIDENT_HANDLERS[name as IncidentAction](runtime, id, by);
+    }
+
     const { action, subject } = await readPress(runtime.store, data);
 
     return subject && Object.hasOwn(HANDLERS, action)

@@ -105,6 +105,8 @@ export interface Status {
   pending_plans: number;
   unrated_runs: number;
   undelivered: Undelivered[];
+  /** Every channel refused, or did not answer, the last message that was tried on it. */
+  is_cut_off: boolean;
   /** Files that do not load. */
   problems: { file: string; message: string }[];
   /** Settings that load but are unlikely to be meant, such as half of a channel's. */

@@ -1,13 +1,17 @@
+import { isCutOff } from "../messages/channel-state.js";
 import type { MessageContext } from "../messages/context.js";
 import { SECOND_MS } from "../util/clock.js";
 
 const TIMEOUT_MS = 10 * SECOND_MS;
 
-/** Never fails. The URL is a credential, so no message repeats it. */
+/**
+ * Vouches that Watch can be heard, so it stops while every channel fails.
+ * The URL is a credential, so no message repeats it.
+ */
 export async function pingHeartbeat(context: MessageContext): Promise<void> {
   const { heartbeatUrl } = context.project().settings;
 
-  if (!heartbeatUrl) {
+  if (!heartbeatUrl || (await isCutOff(context))) {
     return;
   }
 

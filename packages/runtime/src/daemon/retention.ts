@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { deleteButtonsBefore } from "../messages/buttons.js";
+import { deleteThreadsBefore } from "../messages/threads.js";
 import { deleteConditionsEndedBefore } from "../records/alerts/conditions.js";
 import { resolveOrphanedFindings } from "../records/findings/orphans.js";
 import { reviewIncidents } from "../records/incidents/review.js";
@@ -31,6 +32,7 @@ export async function pruneIfDue(context: StoreContext): Promise<void> {
     await tables.outbox.deleteBefore("sent", cutoff);
     await tables.outbox.deleteBefore("refused", cutoff);
     await tables.findings.deleteBefore("resolved", cutoff);
+    await deleteThreadsBefore(tables, cutoff);
     await deleteButtonsBefore(tables, planCutoff);
     await deleteDecidedPlansBefore(tables, planCutoff);
     await resolveOrphanedFindings(context, tables);

@@ -43,7 +43,7 @@ export async function runDue(runtime: Runtime, signal?: AbortSignal): Promise<st
       (id) => runIds.set(slot, id),
       (error) => failures.push(error),
     );
-    background.start(drainOutbox);
+    background.deliver();
   });
 
   let untried = (await settleAgenda(runtime)).filter(
@@ -58,8 +58,11 @@ export async function runDue(runtime: Runtime, signal?: AbortSignal): Promise<st
   ) {
     const started = new Set(admitted);
 
+    // One channel can keep a run from ending when its message is ready for the others.
+    const delivering = setInterval(() => background.deliver(), SECOND_MS);
+
     pool.offer(admitted);
-    await pool.idle();
+    await pool.idle().finally(() => clearInterval(delivering));
     untried = untried.filter((slot) => !started.has(slot));
   }
 
@@ -67,8 +70,8 @@ export async function runDue(runtime: Runtime, signal?: AbortSignal): Promise<st
     await tryChore(runtime, chore);
   }
 
-  await background.idle();
-  await drainOutbox(runtime, { eager: true, signal });
+  // The last try is eager. It does not wait for a channel that is still busy with an earlier one.
+  await Promise.all([drainOutbox(runtime, { eager: true, signal }), background.idle()]);
 
   if (failures.length > 0) {
     throw failures[0];

@@ -42,7 +42,7 @@ export class Scheduler {
     private readonly options: StartOptions,
   ) {
     this.#background = new Background(runtime);
-    this.#launcher = new Launcher(runtime, () => this.#background.start(drainOutbox));
+    this.#launcher = new Launcher(runtime, () => this.#background.deliver());
     this.#listeners = new Listeners(runtime);
     this.#outage = new StoreOutage(runtime);
   }
@@ -141,7 +141,7 @@ export class Scheduler {
       }
     }
 
-    this.#background.start(drainOutbox);
+    this.#background.deliver();
 
     if (this.#lease) {
       await this.#schedule(isUpkeep);

@@ -1,5 +1,7 @@
 import { notePresence, type Role } from "../agenda/hosts.js";
+import { dueChannels } from "../messages/drain.js";
 import { tryChore } from "../messages/try-chore.js";
+import { resendUndelivered } from "../records/paging/resend.js";
 import { tellOverdue } from "../records/paging/tell.js";
 import { expirePlans } from "../records/plans/decide.js";
 import { ratePullRequests } from "../records/ratings/pull-requests.js";
@@ -22,6 +24,7 @@ export async function tidy(runtime: Runtime, role: Role): Promise<void> {
   await reportProjectTroubles(runtime);
   await reviewRefusals(runtime);
   await watchHosts(runtime);
+  await resendUndelivered(runtime, role === "cron");
 }
 
 /** These may wait on the outside world, so no tick waits for them. */
@@ -35,20 +38,31 @@ export const SLOW_CHORES: readonly Chore[] = [
 
 /** Runs chores in the background, never two of the same at once. */
 export class Background {
-  readonly #running = new Map<Chore, Promise<void>>();
+  readonly #running = new Map<Chore | string, Promise<void>>();
 
   constructor(private readonly runtime: Runtime) {}
 
-  start(chore: Chore): void {
-    if (!this.#running.has(chore)) {
+  start(chore: Chore, key: Chore | string = chore): void {
+    if (!this.#running.has(key)) {
       this.#running.set(
-        chore,
-        tryChore(this.runtime, chore).finally(() => this.#running.delete(chore)),
+        key,
+        tryChore(this.runtime, chore).finally(() => this.#running.delete(key)),
       );
     }
   }
 
+  /** Each channel's sending is a chore of its own, so that one that hangs holds up no other. */
+  deliver(): void {
+    this.start(async (runtime) => {
+      for (const { name, drain } of await dueChannels(runtime)) {
+        this.start(drain, `send on ${name}`);
+      }
+    }, "deliver");
+  }
+
   async idle(): Promise<void> {
-    await Promise.all(this.#running.values());
+    while (this.#running.size > 0) {
+      await Promise.all(this.#running.values());
+    }
   }
 }

@@ -1,13 +1,15 @@
-import type { Delivery, Message, Reporter } from "@watch/reporters";
+import type { Delivery, Reporter } from "@watch/reporters";
 import type { MessageRecord } from "@watch/store";
-import { z } from "zod";
 import { messageOf } from "../contracts/watch-error.js";
 import { deliveryNotes } from "../state/agent-state.js";
 import { persist } from "../state/persist.js";
-import { parseStored, sharedKey } from "../state/state-table.js";
+import { sharedKey } from "../state/state-table.js";
 import { MINUTE_MS, SECOND_MS } from "../util/clock.js";
 import { maskDeeply } from "../util/masking.js";
+import { markFailing, markWorking } from "./channel-state.js";
 import type { MessageContext } from "./context.js";
+import { bodyOf, type DeliveryProgress, progressOf } from "./stored-message.js";
+import { noteSent, threadOf } from "./threads.js";
 
 const FIRST_BACKOFF_MS = 2 * SECOND_MS;
 const LONGEST_BACKOFF_MS = 2 * MINUTE_MS;
@@ -15,24 +17,6 @@ const LONGEST_BACKOFF_MS = 2 * MINUTE_MS;
 /** After about ten minutes the fault may be the message's own, so those behind it get their turn. */
 const MAX_BLOCKING_ATTEMPTS = 10;
 const STORE_PATIENCE_MS = 10 * SECOND_MS;
-
-/** A stored message's `progress`. */
-const deliveryProgressSchema = z.object({
-  pieces: z.record(z.string(), z.unknown()).optional(),
-  /** The service itself asked us to wait until then. */
-  notBefore: z.number().optional(),
-});
-
-export type DeliveryProgress = z.infer<typeof deliveryProgressSchema>;
-
-const messageSchema: z.ZodType<Message> = z.looseObject({
-  title: z.string(),
-  markdown: z.string(),
-});
-
-export function progressOf({ id, progress }: MessageRecord): DeliveryProgress {
-  return parseStored(deliveryProgressSchema, progress, `message ${id}`);
-}
 
 export interface Attempt extends Pick<Delivery, "status" | "notes"> {
   messageId: number;
@@ -85,16 +69,22 @@ export async function attemptDelivery(
   signal: AbortSignal,
 ): Promise<Attempt> {
   let { pieces } = progressOf(message);
-  const body = parseStored(messageSchema, message.body, `message ${message.id}`);
+  const body = bodyOf(message);
+  const channel = reporter.name;
 
   const sent = await send(reporter, body, {
     signal,
     progress: pieces,
-    async onProgress(progress) {
+    replyTo: body.incident && (await threadOf(context.store, channel, body.incident.id)),
+    async onProgress(progress, piece) {
       pieces = progress;
-      await persist(context, STORE_PATIENCE_MS, ({ outbox }) =>
-        outbox.update(message.id, { progress: { pieces } }),
-      );
+      await persist(context, STORE_PATIENCE_MS, async (tables) => {
+        await tables.outbox.update(message.id, { progress: { pieces } });
+
+        if (piece) {
+          await noteSent(tables, body, { ...piece, channel, at: context.clock.now() });
+        }
+      });
     },
   });
 
@@ -112,6 +102,13 @@ export async function attemptDelivery(
       progress: { pieces, notBefore: now + retryAfterMs } satisfies DeliveryProgress,
     });
 
+    // Neither our own stop nor a rate limit is the channel's fault, and an answer has but one recipient.
+    if (delivery.status !== "failed") {
+      await markWorking(tables, channel);
+    } else if (!signal.aborted && retryAfterMs === 0 && !body.answers) {
+      await markFailing(tables, channel, message.id);
+    }
+
     const author = message.runId === null ? undefined : await tables.runs.get(message.runId);
 
     if (author && delivery.notes.length > 0) {
@@ -121,7 +118,7 @@ export async function attemptDelivery(
     return author;
   });
 
-  context.emit({ type: "delivery", channel: reporter.name, state, error }, run);
+  context.emit({ type: "delivery", channel, state, error }, run);
 
   const { status, notes, recipients } = delivery;
   const isDown =

@@ -1,8 +1,18 @@
+import type { Button } from "@watch/reporters";
 import type { Tables } from "@watch/store";
 import { z } from "zod";
 import { defineState, sharedKey } from "../state/state-table.js";
 
 export type Action = "approve" | "reject" | "useful" | "neutral" | "harmful" | "snooze" | "mute";
+
+/** These carry the incident's id in place of a token. */
+export type IncidentAction = "ack" | "snooze_incident";
+
+export function incidentButtons(id: number): Button[] {
+  const button = (label: string, action: IncidentAction) => ({ label, data: `${action}:${id}` });
+
+  return [button("Ack", "ack"), button("Snooze 1 day", "snooze_incident")];
+}
 
 /** What one message's buttons are about. A press carries only an action and the token of this. */
 const subjectSchema = z.object({

@@ -4,8 +4,10 @@ import type { StoreContext } from "../state/context.js";
 import { Lease } from "../state/lease.js";
 import { sharedKey } from "../state/state-table.js";
 import { DAY_MS, SECOND_MS, sleep } from "../util/clock.js";
-import { type Attempt, attemptDelivery, progressOf } from "./attempt.js";
+import { type Attempt, attemptDelivery } from "./attempt.js";
 import type { MessageContext } from "./context.js";
+import { isInQuietHours } from "./routing.js";
+import { progressOf } from "./stored-message.js";
 
 const TURN_PATIENCE_MS = 20 * SECOND_MS;
 const TURN_POLL_MS = 50;
@@ -19,8 +21,22 @@ export interface DrainOptions {
   signal?: AbortSignal;
 }
 
-function listPending({ store }: StoreContext): Promise<MessageRecord[]> {
-  return store.outbox.list({ states: ["pending"] });
+/** What was held for the morning is pending once the quiet hours are over. */
+async function listPending(context: StoreContext): Promise<MessageRecord[]> {
+  const { store } = context;
+  const unsent = await store.outbox.list({ states: ["pending", "held"] });
+
+  if (unsent.every(({ state }) => state === "pending") || isInQuietHours(context)) {
+    return unsent.filter(({ state }) => state === "pending");
+  }
+
+  return store.transaction(async ({ outbox }) => {
+    for (const { id } of await outbox.list({ states: ["held"] })) {
+      await outbox.update(id, { state: "pending" });
+    }
+
+    return outbox.list({ states: ["pending"] });
+  });
 }
 
 function dueMessages(
@@ -70,36 +86,38 @@ async function holdBack(
   });
 }
 
+/** Sends until nothing is due, what is queued meanwhile included. Each message gets one attempt. */
 async function drainChannel(
   context: MessageContext,
   reporter: Reporter,
-  pending: readonly MessageRecord[],
   { eager = false, signal: callerSignal }: DrainOptions,
 ): Promise<Attempt[]> {
-  const dueOf = (messages: readonly MessageRecord[]): MessageRecord[] =>
-    dueMessages(messages, reporter.name, { now: context.clock.now(), eager });
-
-  if (dueOf(pending).length === 0) {
-    return [];
-  }
-
   const lease = new Lease(context.store, sharedKey(`outbox:${reporter.name}`));
   const signal = AbortSignal.any([context.closed, lease.lost, callerSignal ?? context.closed]);
   const attempts: Attempt[] = [];
 
-  try {
-    const hasTurn = await waitForTurn(context, lease, signal);
-    const queue = hasTurn ? dueOf(await listPending(context)) : [];
+  async function listUntried(): Promise<MessageRecord[]> {
+    const pending = await listPending(context);
 
-    for (const [position, message] of queue.entries()) {
-      const attempt = await attemptDelivery(context, reporter, message, signal);
+    return dueMessages(pending, reporter.name, { now: context.clock.now(), eager }).filter(
+      ({ id }) => !attempts.some(({ messageId }) => messageId === id),
+    );
+  }
+
+  try {
+    let queue = (await waitForTurn(context, lease, signal)) ? await listUntried() : [];
+
+    for (let next = queue.shift(); next; next = queue.shift()) {
+      const attempt = await attemptDelivery(context, reporter, next, signal);
 
       attempts.push(attempt);
 
       if (attempt.blocksQueue) {
-        await holdBack(context, message.id, queue.slice(position + 1));
+        await holdBack(context, next.id, queue);
         break;
       }
+
+      queue = queue.length > 0 ? queue : await listUntried();
     }
   } finally {
     await lease.release();
@@ -125,18 +143,31 @@ async function giveUpOnRemovedChannels(
   }
 }
 
+/** The channels that have something due, each with the function that sends it. */
+export async function dueChannels(
+  context: MessageContext,
+  options: DrainOptions = {},
+): Promise<{ name: string; drain(): Promise<Attempt[]> }[]> {
+  const pending = await listPending(context);
+  const when = { now: context.clock.now(), eager: options.eager ?? false };
+
+  await giveUpOnRemovedChannels(context, pending);
+
+  return context
+    .reporters()
+    .filter(({ name }) => dueMessages(pending, name, when).length > 0)
+    .map((reporter) => ({
+      name: reporter.name,
+      drain: () => drainChannel(context, reporter, options),
+    }));
+}
+
 /** Sends what is due, in order on each channel, with one sender a channel across processes. */
 export async function drainOutbox(
   context: MessageContext,
   options: DrainOptions = {},
 ): Promise<Attempt[]> {
-  const pending = await listPending(context);
+  const channels = await dueChannels(context, options);
 
-  await giveUpOnRemovedChannels(context, pending);
-
-  const channels = context
-    .reporters()
-    .map((reporter) => drainChannel(context, reporter, pending, options));
-
-  return (await Promise.all(channels)).flat();
+  return (await Promise.all(channels.map(({ drain }) => drain()))).flat();
 }

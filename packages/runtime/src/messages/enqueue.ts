@@ -1,35 +1,88 @@
-import type { Message } from "@watch/reporters";
+import { randomUUID } from "node:crypto";
 import type { MessageRecord, Tables } from "@watch/store";
 import type { StoreContext } from "../state/context.js";
+import { sharedKey } from "../state/state-table.js";
 import type { MessageContext } from "./context.js";
+import { channelsFor, type Outgoing, waitsForMorning } from "./routing.js";
+import { bodyOf, owedMessages } from "./stored-message.js";
 
-/** Stores one copy for each channel, so that each is retried on its own. Sends nothing. */
-export async function enqueue(
+/** Stores one copy for each of `channels`, so that each is retried on its own. */
+export async function addCopies(
   context: MessageContext,
   tables: Tables,
-  message: Message,
-  runId: string | null = null,
+  { message, runId }: { message: Outgoing; runId: string | null },
+  channels: readonly string[],
 ): Promise<MessageRecord[]> {
   const now = context.clock.now();
-  const stored: MessageRecord[] = [];
+  const state = (await waitsForMorning(context, tables, message, runId)) ? "held" : "pending";
+  const copies: MessageRecord[] = [];
 
-  for (const reporter of context.reporters()) {
-    stored.push(
+  for (const channel of channels) {
+    copies.push(
       await tables.outbox.add({
         runId,
-        channel: reporter.name,
-        state: "pending",
+        channel,
+        state,
         createdAt: now,
         nextAttemptAt: now,
         attempts: 0,
         error: null,
-        body: message,
+        body: { ...message, answers: message.question, alerts: undefined },
         progress: {},
       }),
     );
   }
 
-  return stored;
+  return copies;
+}
+
+/** An incident's earlier messages must not arrive after a later one that could not wait. */
+async function releaseHeld({ outbox }: Tables, incident: string): Promise<void> {
+  for (const held of await outbox.list({ states: ["held"] })) {
+    if (bodyOf(held).incident?.id === incident) {
+      await outbox.update(held.id, { state: "pending" });
+    }
+  }
+}
+
+async function isOwed(tables: Tables, { incident, alerts, exhibit }: Outgoing): Promise<boolean> {
+  if (incident?.update === "reminder") {
+    const owed = await owedMessages.list(tables);
+
+    return !owed.some(({ value }) => value.message.incident?.id === incident.id);
+  }
+
+  return incident?.state === "open" || Boolean(alerts?.length) || exhibit !== undefined;
+}
+
+/** Stores a message for the channels that take it. Sends nothing. */
+export async function enqueue(
+  context: MessageContext,
+  tables: Tables,
+  message: Outgoing,
+  runId: string | null = null,
+): Promise<MessageRecord[]> {
+  const channels = await channelsFor(context, tables, message);
+  const copies = await addCopies(context, tables, { message, runId }, channels);
+
+  if (message.incident && copies[0]?.state === "pending") {
+    await releaseHeld(tables, message.incident.id);
+  }
+
+  // One that `min_severity` keeps from every channel is not wanted, so it is not owed.
+  const isWanted = copies.length > 0 || context.reporters().length === 0;
+
+  if (isWanted && (await isOwed(tables, message))) {
+    const name = `${context.clock.now()}:${randomUUID()}`;
+
+    await owedMessages.put(tables, sharedKey(name), {
+      message,
+      runId,
+      copyIds: copies.map(({ id }) => id),
+    });
+  }
+
+  return copies;
 }
 
 /** In a fleet, a title also says which host speaks. */

@@ -1,4 +1,5 @@
 import {
+  createEmailReporter,
   createNtfyReporter,
   createSlackReporter,
   createTelegramReporter,
@@ -12,11 +13,12 @@ import { SECOND_MS } from "../util/clock.js";
 const maxWaitMs = 5 * SECOND_MS;
 
 export function createReporters(reporting: Settings["reporting"]): Reporter[] {
-  const { telegram, slack, ntfy, webhook } = reporting;
+  const { telegram, slack, email, ntfy, webhook } = reporting;
 
   const reporters = [
     telegram && createTelegramReporter({ ...telegram, maxWaitMs }),
     slack && createSlackReporter({ ...slack, maxWaitMs }),
+    email && createEmailReporter({ ...email, maxWaitMs }),
     ntfy && createNtfyReporter({ ...ntfy, maxWaitMs }),
     webhook && createWebhookReporter({ ...webhook, maxWaitMs }),
   ];

@@ -48,6 +48,7 @@ function possibleSecrets(configuration: Configuration, agents: readonly Agent[])
   const urls = [
     settings.store,
     settings.baseUrl,
+    settings.reporting.email?.smtpUrl,
     ...Object.values(settings.databases).map(({ url }) => url),
   ];
 

@@ -56,8 +56,14 @@ export interface Settings {
       approvers?: string[];
     };
     slack?: { webhookUrl: string };
+    email?: { smtpUrl: string; from: string; to: string[] };
     ntfy?: { url: string; token?: string };
     webhook?: { url: string; headers?: Record<string, string> };
+    /** By the channel's name. */
+    minSeverity: Record<string, "minor" | "major">;
+    /** Minutes after midnight in `timezone`. They may run over midnight. */
+    quietHours?: { fromMinute: number; toMinute: number };
+    repeatUntilAckMs?: number;
     /** The default of each agent's `report`. */
     report: "changes" | "always";
     /** When the daily digest goes out, in `timezone`. Absent: there is none. */

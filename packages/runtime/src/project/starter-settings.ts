@@ -9,6 +9,7 @@ import { check } from "./input/mistake.js";
 const CHANNELS = {
   telegram: { key: "bot_token", variable: "TELEGRAM_BOT_TOKEN" },
   slack: { key: "webhook_url", variable: "SLACK_WEBHOOK_URL" },
+  email: { key: "smtp_url", variable: "SMTP_URL" },
   ntfy: { key: "url", variable: "NTFY_URL" },
   webhook: { key: "url", variable: "REPORT_WEBHOOK_URL" },
 };
@@ -39,7 +40,7 @@ export interface SettingsChoices {
   model?: string;
   baseUrl?: string;
   channel?: keyof typeof CHANNELS;
-  /** For Telegram: chat ids, with commas between them. Default: `${TELEGRAM_RECIPIENTS}`. */
+  /** Telegram's chat ids, or email addresses, with commas between them. Default: a variable. */
   recipients?: string;
 }
 
@@ -103,6 +104,16 @@ function channelPart({ channel, recipients }: SettingsChoices): Omit<StarterSett
 
     keys.recipients = recipients || "${TELEGRAM_RECIPIENTS}";
     variables.push(recipients ? [] : ["TELEGRAM_RECIPIENTS"]);
+  }
+
+  if (channel === "email") {
+    const values = { reporting: { email: { to: recipients } } };
+
+    check({ values, locate: () => "init" }, settingsKeys);
+
+    keys.from = "${EMAIL_FROM}";
+    keys.to = recipients || "${EMAIL_TO}";
+    variables.push(["EMAIL_FROM"], recipients ? [] : ["EMAIL_TO"]);
   }
 
   return { chosen: stringify({ reporting: { [channel]: keys } }).trim(), variables };

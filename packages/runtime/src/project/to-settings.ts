@@ -13,7 +13,7 @@ function mapValues<From, To>(
 }
 
 function toReporting(reporting: SettingsValues["reporting"]): Settings["reporting"] {
-  const { telegram, slack, ntfy, webhook } = reporting;
+  const { telegram, slack, email, ntfy, webhook } = reporting;
 
   return {
     telegram:
@@ -27,8 +27,18 @@ function toReporting(reporting: SettingsValues["reporting"]): Settings["reportin
           }
         : undefined,
     slack: slack.webhook_url ? { webhookUrl: slack.webhook_url } : undefined,
+    email:
+      email.smtp_url && email.from && email.to.length > 0
+        ? { smtpUrl: email.smtp_url, from: email.from, to: email.to }
+        : undefined,
     ntfy: ntfy.url ? { url: ntfy.url, token: ntfy.token } : undefined,
     webhook: webhook.url ? { url: webhook.url, headers: webhook.headers } : undefined,
+    minSeverity: mapValues(
+      { telegram, slack, email, ntfy, webhook },
+      ({ min_severity }) => min_severity,
+    ),
+    quietHours: reporting.quiet_hours,
+    repeatUntilAckMs: reporting.repeat_until_ack,
     report: reporting.report,
     digestAt: reporting.digest_at,
   };
@@ -120,11 +130,15 @@ function machineTimezone(): string {
 }
 
 /** A warning for each feature that needs two settings and has one. */
-export function halfSetPairs({ github, reporting: { telegram } }: SettingsValues): string[] {
+export function halfSetPairs({ github, reporting: { telegram, email } }: SettingsValues): string[] {
   const warnings: string[] = [];
 
   if (Boolean(telegram.bot_token) !== telegram.recipients.length > 0) {
     warnings.push("Telegram is off: reporting.telegram needs both bot_token and recipients.");
+  }
+
+  if (new Set([email.smtp_url, email.from, email.to[0]].map(Boolean)).size > 1) {
+    warnings.push("Email is off: reporting.email needs smtp_url, from and to.");
   }
 
   if (Boolean(github.token) !== Boolean(github.repo)) {

@@ -7,6 +7,7 @@ import { holds } from "../budget/holds.js";
 import { MAX_COUNTED_UNRATED } from "../budget/inputs.js";
 import { type Ledger, readLedger, totalNanoUsd } from "../budget/ledger.js";
 import type { AgentStatus, RunBrief, Status } from "../contracts/overview.js";
+import { isCutOff } from "../messages/channel-state.js";
 import type { MessageContext } from "../messages/context.js";
 import type { Agent } from "../project/agent.js";
 import { type ModelContext, modelsFor, nameOfModel } from "../project/models.js";
@@ -112,6 +113,7 @@ export async function readStatus(
     open_findings: (await store.findings.list({ states: ["open"] })).length,
     pending_plans: (await listPlans(store, { state: "pending" })).length,
     unrated_runs: unrated.length,
+    is_cut_off: await isCutOff(context),
     undelivered: undelivered.map(toUndelivered),
     problems: problems.map(({ file, message }) => ({ file, message })),
     warnings: [...warnings],

@@ -13,6 +13,7 @@ export async function tellingMeanwhile<Result>(
 ): Promise<Result> {
   const done = new AbortController();
   const beganAt = performance.now();
+  const deliveries: Promise<void>[] = [];
 
   async function tell(): Promise<void> {
     // The wait is timed here too, since the wall clock may be set back.
@@ -20,7 +21,10 @@ export async function tellingMeanwhile<Result>(
       !done.signal.aborted &&
       (await tellOverdue(context, run.startedAt + performance.now() - beganAt))
     ) {
-      await drainOutbox(context, { eager: true, signal: run.signal });
+      // Not awaited: a channel that hangs must not hold later news back from the others.
+      deliveries.push(
+        tryChore(context, () => drainOutbox(context, { eager: true, signal: run.signal })),
+      );
     }
   }
 
@@ -38,5 +42,6 @@ export async function tellingMeanwhile<Result>(
   } finally {
     done.abort();
     await telling;
+    await Promise.all(deliveries);
   }
 }

@@ -56,6 +56,21 @@ describe("initProject", () => {
     expect(Object.values(reporting[channel])).toContain("https://example.test/x");
   });
 
+  it("sets up email, and keeps its password secret", () => {
+    const dir = scratchDir();
+    const made = initProject({ dir, env: {}, channel: "email", recipients: "a@a.io, b@a.io" });
+    const smtpUrl = "smtps://me:tall-giraffe-9@mail.a.io";
+    const { settings, mask } = read(dir, { SMTP_URL: smtpUrl, EMAIL_FROM: "Watch <w@a.io>" });
+
+    expect(made.missingVariables).toEqual(["SMTP_URL", "EMAIL_FROM"]);
+    expect(settings.reporting.email).toEqual({
+      smtpUrl,
+      from: "Watch <w@a.io>",
+      to: ["a@a.io", "b@a.io"],
+    });
+    expect(mask.apply("it is tall-giraffe-9")).not.toContain("giraffe");
+  });
+
   it("overwrites nothing, and hands back the choices that it could not write", () => {
     const dir = scratchDir({ "watchd.yaml": "max_turns: 3\n", "agents/health.md": "Mine." });
 

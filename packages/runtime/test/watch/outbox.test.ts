@@ -129,16 +129,20 @@ describe("the outbox", () => {
     ).toHaveLength(900);
   });
 
-  it("shows a permanent refusal, and does not try it again", async () => {
+  it("shows a refusal, and tries it again only at the next pass", async () => {
     const world = await createWorld({ files, model: inTurn(FINDING) });
 
     world.telegram.failNext({ status: 403 });
-    await world.tick(3);
+    await world.tick();
 
     expect(world.messages()).toEqual([]);
     expect(await world.watch.runs()).toMatchObject([
       { undelivered: [{ state: "refused", attempts: 1 }] },
     ]);
+
+    await world.tick(2);
+
+    expect(world.messages()).toHaveLength(1);
   });
 
   it("sends a manual report at once, and only once", async () => {

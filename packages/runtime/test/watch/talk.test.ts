@@ -54,7 +54,7 @@ describe("Telegram", () => {
     expect(await world.telegram.press(/Snooze/)).toContain("Snoozed");
     expect(await world.telegram.press(/Snooze/)).toContain("Nothing was changed");
     expect(await world.watch.runs()).toMatchObject([{ outcome: "useful" }]);
-    expect(await world.watch.findings()).toMatchObject([{ state: "snoozed" }]);
+    expect(await world.watch.incidents()).toMatchObject([{ snoozed_until: expect.any(String) }]);
   });
 
   it("explains another poller, and goes on reporting", async () => {

@@ -52,7 +52,7 @@ export async function checkChannels(
     return [
       warning(
         "No channel is set, so reports reach only the terminal and the report files.",
-        "Add telegram, slack, ntfy or webhook under `reporting` in watchd.yaml.",
+        "Add telegram, slack, email, ntfy or webhook under `reporting` in watchd.yaml.",
       ),
     ];
   }

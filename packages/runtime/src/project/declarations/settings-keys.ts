@@ -1,4 +1,5 @@
 import { isClaudeAlias, PROVIDER_NAMES } from "@watch/engine";
+import { isMailbox, isSmtpUrl } from "@watch/reporters";
 import { z } from "zod";
 import { BUILT_IN_PROBES } from "./probe-keys.js";
 import { key, list, named, section } from "./shapes.js";
@@ -12,6 +13,7 @@ import {
   scalar,
   text,
   timeOfDay,
+  timeRange,
   timezone,
   token,
   url,
@@ -178,6 +180,19 @@ const limits = {
   }).prefault({}),
 };
 
+const minSeverity = key(
+  oneOf(["minor", "major"]).prefault("minor"),
+  "`major` keeps minor news off this channel.",
+);
+
+const mailbox = scalar("an email address", (value) => (isMailbox(value) ? value : undefined));
+
+const smtpUrl = scalar(
+  "a URL such as smtps://user:password@host, with any / ? or # in the password written as %2F, %3F or %23",
+  (value) => (isSmtpUrl(value) ? value : undefined),
+  { isSecret: true },
+);
+
 const reporting = {
   reporting: section({
     telegram: section({
@@ -193,7 +208,7 @@ const reporting = {
       ),
       approvers: key(
         list(matching("a user's numeric id", /^\d+$/)).optional(),
-        "Users who may press buttons. Default: the recipient of a private chat.",
+        "Users who may press buttons, give commands and ask. Default: the recipient of a private chat.",
       ),
       api_root: key(webUrl.optional(), "For a Bot API server of your own."),
       chunk_pacing_ms: key(
@@ -201,16 +216,39 @@ const reporting = {
         "The pause between the messages of a report.",
         "TELEGRAM_CHUNK_PACING_MS",
       ),
+      min_severity: minSeverity,
     }).prefault({}),
-    slack: section({ webhook_url: key(webUrl.optional(), "An incoming webhook.") }).prefault({}),
+    slack: section({
+      webhook_url: key(webUrl.optional(), "An incoming webhook."),
+      min_severity: minSeverity,
+    }).prefault({}),
+    email: section({
+      smtp_url: key(
+        smtpUrl.optional(),
+        "`smtps://user:password@host`, or `smtp://…:587` for STARTTLS.",
+      ),
+      from: key(mailbox.optional(), "The sender's address."),
+      to: key(list(mailbox).prefault([]), "With `smtp_url` and `from`, turns email on."),
+      min_severity: minSeverity,
+    }).prefault({}),
     ntfy: section({
       url: key(webUrl.optional(), "The topic's URL."),
       token: key(token.optional(), "For a protected topic."),
+      min_severity: minSeverity,
     }).prefault({}),
     webhook: section({
       url: key(webUrl.optional(), "Gets each report as JSON."),
       headers: key(named(text, "Authorization: Bearer …").optional(), "Sent with each request."),
+      min_severity: minSeverity,
     }).prefault({}),
+    quiet_hours: key(
+      timeRange.optional(),
+      "When minor news waits, such as `22:00-07:00`. Default: never.",
+    ),
+    repeat_until_ack: key(
+      duration("1m", "7d").optional(),
+      "How often a major incident is told again until you acknowledge it. Default: never.",
+    ),
     report: key(
       reportMode.prefault("changes"),
       "`always` reports every scheduled run, healthy ones too.",
@@ -220,7 +258,10 @@ const reporting = {
       "When the daily digest goes out, such as `08:00`. Default: never.",
     ),
   }).prefault({}),
-  heartbeat_url: key(webUrl.optional(), "Pinged while the scheduler is ticking."),
+  heartbeat_url: key(
+    webUrl.optional(),
+    "Pinged while the scheduler is ticking, unless every channel is failing.",
+  ),
 };
 
 const operation = {

@@ -129,8 +129,21 @@ export const timezone = scalar("a time zone such as Europe/Lisbon", (value) => {
   }
 });
 
-export const timeOfDay = scalar("a time from 00:00 to 23:59", (value) => {
+function parseTime(value: string): { hour: number; minute: number } | undefined {
   const match = /^([01]?\d|2[0-3]):([0-5]\d)$/.exec(value);
 
   return match ? { hour: Number(match[1]), minute: Number(match[2]) } : undefined;
+}
+
+export const timeOfDay = scalar("a time from 00:00 to 23:59", parseTime);
+
+export const timeRange = scalar("two different times, such as 22:00-07:00", (value) => {
+  const [from, to, ...rest] = value.split(/\s*(?:[-–—]|to)\s*/).map((time) => {
+    const parsed = parseTime(time.replace("24:00", "00:00"));
+
+    return parsed && parsed.hour * 60 + parsed.minute;
+  });
+  const isRange = from !== undefined && to !== undefined && from !== to && rest.length === 0;
+
+  return isRange ? { fromMinute: from, toMinute: to } : undefined;
 });

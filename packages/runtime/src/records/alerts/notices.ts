@@ -10,6 +10,7 @@ import { readHeading } from "./health.js";
 /** Collects, inside one transaction, what the host has to tell the owner. */
 export class Notices {
   readonly #lines: string[] = [];
+  #raised: StateKey[] = [];
   #urgent = false;
 
   constructor(
@@ -23,6 +24,11 @@ export class Notices {
 
   get urgent(): boolean {
     return this.#urgent;
+  }
+
+  /** For the message that carries them: the alerts that they raise. Absent if there is nothing to tell. */
+  get alerts(): StateKey[] | undefined {
+    return this.#lines.length > 0 ? this.#raised : undefined;
   }
 
   warn(text: string | undefined): void {
@@ -40,8 +46,12 @@ export class Notices {
 
   async raise(stateKey: StateKey, trouble: Trouble): Promise<void> {
     const masked = { ...trouble, text: this.#masked(trouble.text) };
+    const text = await raiseCondition(this.tables, stateKey, masked, this.context.clock.now());
 
-    this.warn(await raiseCondition(this.tables, stateKey, masked, this.context.clock.now()));
+    if (text) {
+      this.warn(text);
+      this.#raised.push(stateKey);
+    }
   }
 
   async end(stateKey: StateKey, text: string): Promise<void> {
@@ -51,13 +61,14 @@ export class Notices {
   /** Hands them over to another message. */
   take(): string {
     this.#urgent = false;
+    this.#raised = [];
 
     return paragraphs(...this.#lines.splice(0));
   }
 
   /** Queues them as a message of their own, when there is no run's message to join. */
   async send(): Promise<void> {
-    const { markdown, urgent, context } = this;
+    const { markdown, urgent, alerts, context } = this;
 
     if (markdown) {
       const { line } = await readHeading(this.tables, { telling: markdown });
@@ -66,6 +77,7 @@ export class Notices {
         title: titleOf(context, "Watch"),
         markdown: paragraphs(line, markdown),
         urgent,
+        alerts,
       });
     }
   }

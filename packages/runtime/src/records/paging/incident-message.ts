@@ -1,5 +1,6 @@
 import type { Message } from "@watch/reporters";
 import type { Tables } from "@watch/store";
+import { incidentButtons } from "../../messages/buttons.js";
 import type { StoreContext } from "../../state/context.js";
 import { inlineText } from "../../util/markdown.js";
 import { isoTime, paragraphs } from "../../util/text.js";
@@ -37,6 +38,13 @@ function changesOf(
   }[update];
 }
 
+/** How often the incident is told again, for as long as nobody acknowledges it. */
+export function repeatMsOf(context: StoreContext, incident: TrackedIncident): number | undefined {
+  const awaitsAck = incident.severity === "major" && incident.ackedAt === undefined;
+
+  return awaitsAck ? context.project().settings.reporting.repeatUntilAckMs : undefined;
+}
+
 /** The message for one update. Its `data` is of the run `runId`, or else of the last that saw the cause. */
 export async function composeIncidentMessage(
   context: StoreContext,
@@ -67,6 +75,8 @@ export async function composeIncidentMessage(
       ? others.state !== "all_clear"
       : severity === "minor" && others.state === "needs_attention";
 
+  const isRepeat = update === "reminder" && repeatMsOf(context, incident) !== undefined;
+
   return {
     title: mask.apply(title),
     markdown: paragraphs(
@@ -77,7 +87,8 @@ export async function composeIncidentMessage(
       markdown,
       footer,
     ),
-    urgent: severity === "major" && (update === "opened" || update === "worsened"),
+    urgent: severity === "major" && (update === "opened" || update === "worsened" || isRepeat),
+    buttons: update === "resolved" ? undefined : [incidentButtons(id)],
     incident: {
       ...{ id: String(id), title: incident.title, severity, update, series: series[0] },
       state: update === "resolved" ? "resolved" : "open",

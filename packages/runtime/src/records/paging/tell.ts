@@ -15,7 +15,7 @@ import { toldOf, type Update, updateOf } from "../incidents/news.js";
 import { markTold } from "../lifecycle.js";
 import { quietUntil } from "../quiet.js";
 import { noteOnTimeline } from "../timeline.js";
-import { composeIncidentMessage } from "./incident-message.js";
+import { composeIncidentMessage, repeatMsOf } from "./incident-message.js";
 
 /**
  * How long news waits for runs that are under way, whose model may explain it and whose checks may
@@ -40,7 +40,7 @@ const TOLD: Record<Update, string> = {
 export interface TellOptions {
   /** Counts the wait as if it were this late, for a caller that has timed it itself or will not wait. */
   waitedUntil?: number;
-  /** The run that has just looked at an incident, if any. Only that can call for a reminder. */
+  /** The run that has just looked at an incident, if any. Only that, or `repeat_until_ack`, calls for a reminder. */
   witnessOf?(incident: TrackedIncident): { runId?: string; remindMs?: number } | undefined;
   /** Adds what the caller has for the same message. */
   amend?(message: Message, incident: TrackedIncident): Promise<Message>;
@@ -72,6 +72,7 @@ async function isHeld(tables: Tables, incident: TrackedIncident, now: number): P
 }
 
 async function dueUpdates(
+  context: MessageContext,
   tables: Tables,
   now: number,
   { waitedUntil = now, witnessOf }: TellOptions,
@@ -87,7 +88,10 @@ async function dueUpdates(
   }
 
   for (const incident of await withFindings(tables, unsettled.reverse())) {
-    const update = updateOf(incident, now, witnessOf?.(incident)?.remindMs);
+    const waits = [witnessOf?.(incident)?.remindMs, repeatMsOf(context, incident)].flatMap(
+      (ms) => ms ?? [],
+    );
+    const update = updateOf(incident, now, waits.length > 0 ? Math.min(...waits) : undefined);
     const mayWait = update === "opened" || update === "worsened";
 
     if (update && !(mayWait && (await isHeld(tables, incident, Math.max(now, waitedUntil))))) {
@@ -125,7 +129,7 @@ export async function tellIncidents(
   const now = context.clock.now();
   const told: Told[] = [];
 
-  for (const [incident, update] of await dueUpdates(tables, now, options)) {
+  for (const [incident, update] of await dueUpdates(context, tables, now, options)) {
     const message = await composeIncidentMessage(
       context,
       tables,
@@ -158,7 +162,7 @@ export async function tellOverdue(context: MessageContext, waitedUntil?: number)
   const { store, clock } = context;
   const now = clock.now();
   const due = [
-    ...(await dueUpdates(store, now, { waitedUntil })),
+    ...(await dueUpdates(context, store, now, { waitedUntil })),
     ...(await overdueEndings(store, now)),
   ];
 

@@ -13,7 +13,7 @@ const TOKEN_BYTES = 12;
 export async function createButtons(
   tables: Tables,
   run: ActiveRun,
-  { record, notices, plan }: Pick<Settlement, "record" | "notices" | "plan">,
+  { record, plan }: Pick<Settlement, "record" | "plan">,
   standing: readonly TrackedFinding[] = [],
 ): Promise<Button[][]> {
   const token = randomBytes(TOKEN_BYTES).toString("base64url");
@@ -38,12 +38,10 @@ export async function createButtons(
   }
 
   if (standing.length === 1) {
-    rows.push([button("Snooze 1 day", "snooze"), button("Mute for good", "mute")]);
-  } else if (standing.length > 1) {
-    rows.push([button(`Snooze these ${standing.length} for 1 day`, "snooze")]);
+    rows.push([button("Mute for good", "mute")]);
   }
 
-  if (rows.length > 0 && notices.context.reporters().length > 0) {
+  if (rows.length > 0) {
     await buttonSubjects.put(tables, sharedKey(token), {
       runId: run.id,
       digest: plan?.digest,

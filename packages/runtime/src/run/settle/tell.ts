@@ -51,7 +51,10 @@ function tellOwnIncidents(
       return {
         ...message,
         markdown: paragraphs(message.markdown, message.urgent && settlement.notices.take()),
-        buttons: await createButtons(tables, run, { ...settlement, plan: undefined }, open),
+        buttons: [
+          ...(message.buttons ?? []),
+          ...(await createButtons(tables, run, { ...settlement, plan: undefined }, open)),
+        ],
       };
     },
   });
@@ -71,7 +74,12 @@ export async function tell(
     const message = await composeMessage(run, settlement);
     const buttons = isNews ? await createButtons(notices.tables, run, settlement) : undefined;
 
-    await enqueue(notices.context, notices.tables, { ...message, buttons }, run.id);
+    await enqueue(
+      notices.context,
+      notices.tables,
+      { ...message, buttons, alerts: notices.alerts },
+      run.id,
+    );
   } else {
     await notices.send();
   }

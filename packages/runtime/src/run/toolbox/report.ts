@@ -60,7 +60,7 @@ async function queueReport(
     ({ incidentId, hasExplanation }) => incidentId === explained && hasExplanation,
   );
 
-  if (carrier) {
+  if (carrier?.records.length) {
     return { recorded, queued: carrier.records };
   }
 

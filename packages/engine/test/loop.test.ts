@@ -180,12 +180,15 @@ describe("an empty answer", () => {
     expect(model.requests[1].messages.at(-1).content).toContain("empty");
   });
 
-  test("is a failure the third time", async () => {
-    const model = await fakeModel([{ lua: "a()" }, { text: "" }]);
+  test("is a failure the third time, even with calls between", async () => {
+    const model = await fakeModel(({ index }) => (index % 2 ? { text: "" } : { lua: "a()" }));
     const run = await thinkWith({ models: [model.choice] });
 
-    expect(run).toMatchObject({ ending: "unavailable", error: "small gave 3 empty answers." });
-    expect(run.calls).toHaveLength(4);
+    expect(run).toMatchObject({
+      ending: "failed",
+      error: "small ended without an answer, 3 times.",
+    });
+    expect(run.calls).toHaveLength(6);
   });
 
   test("is a proper ending when the host needs no more", async () => {

@@ -159,18 +159,21 @@ class ToolLoop {
     return this.answer.cutBy ? CUT_CALL : describeUnreadableCall(this.session.tools, toolName);
   }
 
+  private isEmpty({ text, hasCalls, cutBy }: Answer): boolean {
+    return !text && !hasCalls && !cutBy && this.assignment.needsAnswer();
+  }
+
   private note(answer: Answer): void {
-    const { emit, needsAnswer } = this.assignment;
-    const isEmpty = !answer.text && !answer.hasCalls && !answer.cutBy && needsAnswer();
+    const isEmpty = this.isEmpty(answer);
 
     this.answer = answer;
     this.text = answer.text || this.text;
     this.turns += isEmpty && !this.isLastStep ? 0 : 1;
-    this.emptyAnswers = isEmpty ? this.emptyAnswers + 1 : 0;
+    this.emptyAnswers += isEmpty ? 1 : 0;
 
     for (const type of ["reasoning", "text"] as const) {
       if (answer[type] !== "") {
-        emit({ type, text: answer[type] });
+        this.assignment.emit({ type, text: answer[type] });
       }
     }
   }
@@ -195,11 +198,14 @@ class ToolLoop {
     }
 
     if (emptyAnswers >= MAX_EMPTY_ANSWERS) {
-      return { ending: "unavailable", error: `${modelName} gave ${emptyAnswers} empty answers.` };
+      return {
+        ending: "failed",
+        error: `${modelName} ended without an answer, ${emptyAnswers} times.`,
+      };
     }
 
     // The same request would get the same answer.
-    if (answer.cutBy || emptyAnswers > 0) {
+    if (answer.cutBy || this.isEmpty(answer)) {
       transcript.addText("user", answer.cutBy ? AFTER_CUT : AFTER_EMPTY);
 
       return undefined;

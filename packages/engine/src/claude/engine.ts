@@ -103,10 +103,9 @@ function conclude(
     return { ...stop, text };
   }
 
-  // It has asked the model again by itself.
   return result?.result.trim() || !needsAnswer()
     ? { ...stop, text: result?.result ?? "" }
-    : { ending: "unavailable", error: "claude gave an empty answer.", text };
+    : { ending: "failed", error: "claude ended without an answer.", text };
 }
 
 /** Whether the reported cost covers every request. A crash reports none, or zero. */

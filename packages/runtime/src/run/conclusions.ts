@@ -38,14 +38,6 @@ export function isUnclear(run: ActiveRun): boolean {
   return hasSpoken && !run.results.modelConcluded;
 }
 
-/** The model finished with nothing to show: no conclusion, no word and no call that changes things. */
-export function endedWithoutAnswer(run: ActiveRun): boolean {
-  const { modelConcluded, hasActed, plannedCalls } = run.results;
-  const hasResult = modelConcluded || hasActed || plannedCalls.length > 0 || isUnclear(run);
-
-  return run.results.thought?.ending === "finished" && !hasResult;
-}
-
 /** Only a scheduled run holds its reports back until it settles. */
 export function unsentWords(run: ActiveRun): string {
   if (run.kind.isUnattended) {

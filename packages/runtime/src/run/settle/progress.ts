@@ -14,7 +14,7 @@ import { sharedKey } from "../../state/state-table.js";
 import { dayOf } from "../../util/calendar.js";
 import { toNanoUsd } from "../../util/money.js";
 import type { ActiveRun } from "../active-run.js";
-import { endedWithoutAnswer, probeFinished, thinkCompleted } from "../conclusions.js";
+import { probeFinished, thinkCompleted } from "../conclusions.js";
 import type { RunResults } from "../results.js";
 
 /** How much one run moves the wake rate: it follows about the last hundred. */
@@ -32,9 +32,7 @@ function evidenceRead(run: ActiveRun): Checkpoint | undefined {
     return undefined;
   }
 
-  return thinkCompleted(results) && !endedWithoutAnswer(run)
-    ? results.checkpoint
-    : results.probe?.checkpoint;
+  return thinkCompleted(results) ? results.checkpoint : results.probe?.checkpoint;
 }
 
 function nextThinkFailures(

@@ -3,7 +3,7 @@ import type { Notices } from "../../records/alerts/notices.js";
 import type { TrackedFinding } from "../../records/findings/finding.js";
 import { quietUntil } from "../../records/quiet.js";
 import type { ActiveRun } from "../active-run.js";
-import { endedWithoutAnswer, isUnclear, verifierFails } from "../conclusions.js";
+import { isUnclear, verifierFails } from "../conclusions.js";
 import type { RunResults } from "../results.js";
 import { blindSpotsOf, describeBlindness, reportBlindness } from "./blindness.js";
 
@@ -33,9 +33,7 @@ function stopOf(run: ActiveRun): { cause: string; reason: string } | undefined {
     return { cause: thought?.ending ?? "failure", reason: failure ?? thought?.error ?? "" };
   }
 
-  return endedWithoutAnswer(run)
-    ? { cause: "speechless", reason: "The model ended without an answer." }
-    : undefined;
+  return undefined;
 }
 
 /** A run that left the model asleep says nothing of it, but does end a series of failed runs. */

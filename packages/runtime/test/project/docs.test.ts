@@ -5,7 +5,7 @@ import { agentKeys, goalKeys } from "../../src/project/declarations/agent-keys.j
 import { BUILT_IN_PROBES } from "../../src/project/declarations/probe-keys.js";
 import { SETTINGS_BY_TOPIC } from "../../src/project/declarations/settings-keys.js";
 import { declarationsOf, section } from "../../src/project/declarations/shapes.js";
-import { PROVIDERS } from "../../src/project/providers.js";
+import { PROVIDERS } from "@watch/engine";
 import { variablesOf } from "../../src/project/setting-variables.js";
 import { load } from "./support.js";
 

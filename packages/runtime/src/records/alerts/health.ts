@@ -34,12 +34,15 @@ export interface Concern {
 
 function concernOf(findings: readonly TrackedFinding[]): Concern {
   const active = findings.filter(isActive);
-  const isMajor = ({ severity }: TrackedFinding): boolean => severity === "major";
-  const graveState = active.some(isMajor) ? "needs_attention" : "recovering";
+  const [whole, present] = [summarize(findings), summarize(active)];
+
+  if (present.severity === "major") {
+    return { state: "needs_attention", text: present.title, incidentId: findings[0]?.incidentId };
+  }
 
   return {
-    state: findings.some(isMajor) ? graveState : "minor_issues",
-    text: summarize(active.some(isMajor) ? active : findings).title,
+    state: whole.severity === "major" ? "recovering" : "minor_issues",
+    text: whole.title,
     incidentId: findings[0]?.incidentId,
   };
 }

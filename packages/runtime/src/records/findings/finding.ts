@@ -74,6 +74,8 @@ const findingSchema = z
     severity: severitySchema,
     detail: z.string(),
     source: z.enum(["probe", "model"]),
+    /** The key that it had when it opened, if that has changed since. */
+    formerKey: z.string().optional(),
     check: z.string().optional(),
     facts: factsSchema.optional(),
     origin: originSchema.optional(),

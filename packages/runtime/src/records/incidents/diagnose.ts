@@ -130,7 +130,7 @@ function messagesOf({ title, detail, facts }: Evidence): string {
     );
 }
 
-export function diagnose(finding: Evidence): Diagnosis {
+function read(finding: Evidence): Diagnosis {
   const { title, facts, severity, source } = finding;
 
   if (PENDING_MIGRATION.test(title)) {
@@ -158,6 +158,17 @@ export function diagnose(finding: Evidence): Diagnosis {
   const isRemark = source === "model" && severity === "minor";
 
   return { cause: cause ?? (isRemark ? "separate" : undefined), topic, title };
+}
+
+/** Grouping asks again and again, and a look may bring a hundred findings with traces. */
+const diagnoses = new WeakMap<Evidence, Diagnosis>();
+
+export function diagnose(finding: Evidence): Diagnosis {
+  const diagnosis = diagnoses.get(finding) ?? read(finding);
+
+  diagnoses.set(finding, diagnosis);
+
+  return diagnosis;
 }
 
 /** Something that the application needs is gone. No line of its code is to blame for that. */

@@ -6,6 +6,7 @@ import {
   causeSchema,
   fromRecord,
   idOf,
+  isStanding,
   loadUnresolvedFindings,
   severitySchema,
   type TrackedFinding,
@@ -97,7 +98,10 @@ export async function withFindings(
     );
     const byId = new Map([...gone, ...present].map((finding) => [idOf(finding), finding]));
 
-    tracked.push({ ...incident, findings: [...byId.values()] });
+    const findings = [...byId.values()];
+    const renamed = new Set(findings.flatMap(({ formerKey, ...heir }) => (formerKey ? idOf({ ...heir, key: formerKey }) : [])));
+
+    tracked.push({ ...incident, findings: findings.filter((finding) => isStanding(finding) || !renamed.has(idOf(finding))) });
   }
 
   return tracked;

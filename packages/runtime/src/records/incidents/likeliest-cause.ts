@@ -66,6 +66,7 @@ export function byLikelihood(findings: readonly TrackedFinding[]): TrackedFindin
 
   const scoreOf = ({ finding, ...diagnosis }: (typeof ranked)[number]): number[] => [
     Number(finding.severity === "minor" && !(areSymptoms && finding.facts?.kind === "event")),
+    Number(finding.source === "model"),
     rankOf(diagnosis),
     Number(finding.severity === "minor"),
     Number(finding.facts?.kind !== "state"),

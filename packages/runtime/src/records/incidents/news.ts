@@ -17,8 +17,8 @@ export type Update = IncidentUpdate["update"];
 
 type Told = NonNullable<TrackedIncident["told"]>;
 
-function nameOf({ agent, key }: TrackedFinding): string {
-  return `${agent} ${key}`;
+function nameOf({ agent, key, formerKey = key }: TrackedFinding): string {
+  return `${agent} ${formerKey}`;
 }
 
 /** What the owner knows once they have been told of the incident as it is. */

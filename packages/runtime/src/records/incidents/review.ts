@@ -47,15 +47,19 @@ function aftermathOf({ findings }: TrackedIncident): TrackedFinding[] {
   );
 }
 
-/** A major incident does not wait for a minor finding that happened to begin with it. */
-function isOver({ findings, severity }: TrackedIncident): boolean {
+/**
+ * It ends with its cause and its major findings. It does not wait for a minor one that began with
+ * it, nor for a model to close its own, since the model may not be asked for a day.
+ */
+function isOver({ findings }: TrackedIncident): boolean {
   const { findings: speaking } = summarize(findings);
-  const standing = findings.filter(isStanding);
-  const hadMajor = severity === "major" && speaking.some((finding) => finding.severity === "major");
+  const [lead] = speaking;
+  const hadMajor = speaking.some(({ severity }) => severity === "major");
 
-  return !standing.some(
-    (finding) => !hadMajor || finding.severity === "major" || finding === speaking[0],
-  );
+  const counts = (finding: TrackedFinding): boolean =>
+    (!hadMajor || finding.severity === "major") && (finding.source === "probe" || lead?.source === "model");
+
+  return !findings.some((finding) => isStanding(finding) && (finding === lead || counts(finding)));
 }
 
 async function close(tables: Tables, incident: TrackedIncident, now: number): Promise<void> {
@@ -85,7 +89,9 @@ async function close(tables: Tables, incident: TrackedIncident, now: number): Pr
     left.map((finding) => ({ kind: "left", finding })),
     now,
   );
-  await adoptFindings(tables, left.filter(isStanding), now);
+
+  // The model is woken to close its own.
+  await adoptFindings(tables, left.filter(isStanding).map((finding) => ({ ...finding, isNew: finding.isNew || finding.source === "model" })), now);
 
   for (const muted of left.filter((finding) => !isStanding(finding))) {
     await saveFinding(tables, { ...muted, incidentId: undefined });
@@ -101,15 +107,12 @@ async function review(tables: Tables, before: TrackedIncident, now: number): Pro
       changes.find((change) => idOf(change.finding) === idOf(finding))?.finding ?? finding,
   );
   const summary = summarize(findings);
-  const isMajor =
-    before.told?.severity === "major" ||
-    summary.findings.some(({ severity }) => severity === "major");
 
   const incident: TrackedIncident = {
     ...before,
     findings,
     title: summary.title,
-    severity: isMajor ? "major" : "minor",
+    severity: before.told?.severity === "major" ? "major" : summary.severity,
     startedAt: before.told ? Math.min(before.startedAt, summary.startedAt) : summary.startedAt,
   };
 

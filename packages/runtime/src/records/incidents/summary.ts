@@ -1,13 +1,18 @@
+import type { Severity } from "../../contracts/run.js";
 import { isActive, isStanding, type Origin, type TrackedFinding } from "../findings/finding.js";
 import { type Diagnosis, diagnose, isOutage } from "./diagnose.js";
 import { byLikelihood } from "./likeliest-cause.js";
 
 const MAX_SUSPECTS = 3;
 
+/** Failing requests that are minor on each route are major together from here on. */
+const WIDESPREAD = { share: 0.25, count: 10 };
+
 /** What a group of findings comes to. */
 export interface Summary extends Diagnosis, Origin {
   /** The likeliest cause first. */
   findings: TrackedFinding[];
+  severity: Severity;
   startedAt: number;
   routes: string[];
   /** Of all requests, from 0 to 1. */
@@ -36,6 +41,12 @@ function shareOf(findings: readonly TrackedFinding[]): number | undefined {
   return sums.size > 0 ? Math.min(1, Math.max(...sums.values())) : undefined;
 }
 
+function isWidespread(findings: readonly TrackedFinding[], share = 0): boolean {
+  const failures = findings.filter(({ facts }) => facts?.cause === "failing_requests");
+
+  return share >= WIDESPREAD.share && failures.reduce((sum, { count = 0 }) => sum + count, 0) >= WIDESPREAD.count;
+}
+
 function originOf(findings: readonly TrackedFinding[]): Origin {
   const origins = findings.flatMap(({ origin }) => origin ?? []);
   const suspects = origins.flatMap(({ suspects = [] }) => suspects);
@@ -59,21 +70,21 @@ export function summarize(all: readonly TrackedFinding[]): Summary {
 
   // What has stopped is no longer part of the impact, unless all has.
   const active = findings.filter(isActive);
-  const grave = findings.filter((finding) => finding === lead || finding.severity === "major");
+  const majors = findings.filter(({ severity }) => severity === "major");
+  const telling = lead && majors.length > 0 ? [lead, ...majors] : findings;
+  const share = shareOf(active.length > 0 ? active : findings);
+
+  // A program may crash for its own code, but no line is to blame for what it depends on.
+  const isOutside = isOutage(diagnosis) && diagnosis.cause !== "process_down";
 
   return {
     ...diagnosis,
-    ...(isOutage(diagnosis) && diagnosis.cause !== "process_down"
-      ? { suspects: [] }
-      : originOf(findings)),
+    ...(isOutside ? { suspects: [] } : originOf(findings)),
     findings,
-    startedAt: Math.min(
-      ...(grave.some(({ severity }) => severity === "major") ? grave : findings).map(
-        ({ firstSeenAt }) => firstSeenAt,
-      ),
-    ),
+    severity: majors.length > 0 || isWidespread(findings, share) ? "major" : "minor",
+    startedAt: Math.min(...telling.map(({ firstSeenAt }) => firstSeenAt)),
     routes: distinct(byShare.flatMap(({ facts }) => facts?.routes)),
-    share: shareOf(active.length > 0 ? active : findings),
+    share,
     series: distinct(findings.map(({ facts }) => facts?.series)),
     evidence: lead?.facts?.trace ?? lead?.detail ?? "",
   };

@@ -183,6 +183,7 @@ function describeRecovery(
 /** The host's own word comes first, so that no text from a log or a model opens a message. */
 function titleOf(
   { title, severity, startedAt, recoveredAt, told, regressionOf }: TrackedIncident,
+  { cause }: Summary,
   { update, now }: Occasion,
 ): string {
   const icon = severity === "major" ? "🔴" : "🟡";
@@ -192,7 +193,7 @@ function titleOf(
     worsened: `${icon} ${told?.severity === severity ? "Update" : "Worsened"}:`,
     explained: `${icon} Explained:`,
     reminder: `${icon} Still open after ${describeDuration(now - startedAt)}:`,
-    resolved: `✅ Recovered after ${describeDuration((recoveredAt ?? now) - startedAt)}:`,
+    resolved: `✅ ${cause === "separate" ? "Resolved" : "Recovered"} after ${describeDuration((recoveredAt ?? now) - startedAt)}:`,
   };
 
   return `${leads[update]} ${title}`;
@@ -210,7 +211,7 @@ export function describeIncident(
   );
 
   return {
-    title: titleOf(incident, occasion),
+    title: titleOf(incident, summary, occasion),
     markdown: paragraphs(...describe(incident, summary, occasion)),
     footer: `Seen by ${inlineText(listed([...new Set(watchers)], MAX_NAMED_ROUTES))}. More: \`watchd incidents ${incident.id}\``,
   };

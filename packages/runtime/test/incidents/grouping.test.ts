@@ -1,0 +1,177 @@
+import { describe, expect, it } from "vitest";
+import { DAY, HOUR, MINUTE, STUCK } from "../watch/world.js";
+import { createAgents } from "./support.js";
+
+const DATABASE = "db|major|Postgres is unreachable";
+const FAILING = "web|major|GET /checkout returns 500";
+
+describe("findings that begin together", () => {
+  it("are one incident across agents, titled for the cause, with one page and one recovery", async () => {
+    const world = await createAgents(["a-web", "b-queue", "c-db"]);
+
+    world.see("a-web", FAILING, "slow|minor|Search is slow");
+    world.see("b-queue", STUCK);
+    world.see("c-db", DATABASE);
+    await world.tick(2);
+
+    world.see("b-queue", STUCK, "mail|major|No mail has left");
+    await world.tick();
+
+    const [incident, ...others] = await world.watch.incidents();
+
+    expect(others).toEqual([]);
+    expect(incident).toMatchObject({ title: "Postgres is unreachable", severity: "major", state: "open", started_at: "2027-03-01T09:00:00.000Z", ended_at: null, suspects: [] });
+    expect(incident.findings.map(({ key }) => key).sort()).toEqual(["db", "mail", "queue", "slow", "web"]);
+
+    for (const name of ["c-db", "a-web", "b-queue"]) {
+      world.see(name);
+      await world.tick();
+    }
+
+    expect((await world.watch.status()).health.state).toBe("recovering");
+    await world.tick(7);
+
+    expect(world.titles()).toEqual(["🔴 Opened: Postgres is unreachable", "✅ Recovered after 25m: Postgres is unreachable"]);
+    expect(await world.watch.incidents()).toEqual([]);
+    expect(await world.watch.incidents({ all: true })).toMatchObject([{ id: incident.id, state: "resolved", ended_at: "2027-03-01T09:25:00.000Z" }]);
+  });
+
+  it("keep the webhook's fields, and name their incident", async () => {
+    const world = await createAgents();
+
+    world.see("check", STUCK);
+
+    const [run] = await world.tick();
+
+    expect(world.sent).toMatchObject([
+      {
+        urgent: true,
+        incident: { id: "1", state: "open", update: "opened", severity: "major" },
+        data: { run_id: run.id, agent: "check", host: "local", status: "success", verdict: "needs_attention", changes: [{ change: "opened", key: "queue", title: "Queue is stuck", severity: "major" }] },
+      },
+    ]);
+  });
+
+  it("are told again once the likelier cause turns up, and further problems are batched", async () => {
+    const world = await createAgents();
+    const all = [FAILING, DATABASE, "cache|major|Redis is down", "search|major|Elasticsearch is down"];
+
+    for (const count of [1, 2, 3, 4]) {
+      world.see("check", ...all.slice(0, count));
+      await world.tick();
+    }
+
+    expect(world.titles()).toEqual(["🔴 Opened: GET /checkout returns 500", "🔴 Update: Postgres is unreachable"]);
+    await world.tick(6);
+    expect(world.sent.slice(2)).toMatchObject([{ markdown: expect.stringMatching(/New:.*Redis.*Elasticsearch/s) }]);
+  });
+
+  it("do not wait for a minor one to recover", async () => {
+    const world = await createAgents();
+    const minor = "cache|minor|Few cache hits";
+
+    world.see("check", DATABASE, minor);
+    await world.tick();
+    world.see("check", minor);
+    await world.tick(8);
+
+    expect(world.sent).toHaveLength(2);
+    expect(world.sent[1].markdown).toMatch(/^Apart from this: minor issues: Few cache hits/);
+    expect(await world.watch.incidents()).toMatchObject([{ title: "Few cache hits", severity: "minor" }]);
+  });
+});
+
+describe("a finding stands alone", () => {
+  it.each(["The certificate ends in 9 days", "The disk will be full in 5 hours", "A competitor's price fell"])("if it is a slow matter: %s", async (title) => {
+    const world = await createAgents();
+
+    world.see("check", DATABASE, `slow|minor|${title}`);
+    await world.tick();
+
+    expect((await world.watch.incidents()).map(({ findings }) => findings.length)).toEqual([1, 1]);
+  });
+
+  it.each([
+    ["has been open for long", [DATABASE], 3 * HOUR],
+    ["is on its way out", [], 5 * MINUTE],
+  ])("if the other incident %s", async (_name, standing, laterMs) => {
+    const world = await createAgents();
+
+    world.see("check", DATABASE);
+    await world.tick();
+    world.see("check", ...standing);
+    await world.tick(1, laterMs);
+    world.see("check", ...standing, STUCK);
+    await world.tick();
+
+    expect(world.titles()).toEqual(["🔴 Opened: Postgres is unreachable", "🔴 Opened: Queue is stuck"]);
+  });
+});
+
+describe("past incidents", () => {
+  async function resolvedOnce() {
+    const world = await createAgents();
+
+    world.see("check", "cart|major|TypeError in the cart");
+    await world.tick();
+    world.see("check");
+    await world.tick(7);
+
+    return world;
+  }
+
+  it("make a returning error a regression", async () => {
+    const world = await resolvedOnce();
+
+    world.advance(DAY);
+    world.see("check", "cart|major|TypeError in the cart");
+    await world.tick();
+
+    expect(world.sent[2].markdown).toContain("A regression: this was resolved at 1 Mar 09:05, as incident 1.");
+    expect(await world.watch.incidents({ all: true })).toMatchObject([
+      { id: "2", regression_of: "1", findings: [{ state: "open" }] },
+      { id: "1", findings: [{ state: "resolved", resolved_at: "2027-03-01T09:35:00.000Z" }] },
+    ]);
+  });
+
+  it.each([
+    ["1h", 1],
+    ["2m", 0],
+    ["9:30", 1],
+    ["today", 1],
+    ["2027-03-01 09:36", 0],
+    ["2027-03-01T10:30:00+01:00", 1],
+    [Date.parse("2027-03-01T09:36:00Z"), 0],
+  ])("are listed since %s", async (since, count) => {
+    const world = await resolvedOnce();
+
+    expect(await world.watch.incidents({ all: true, since })).toHaveLength(count);
+  });
+
+  it("have a timeline, refuse a bad time or id, and are pruned", async () => {
+    const world = await resolvedOnce();
+    const { timeline } = await world.watch.incident("#1");
+
+    expect(timeline.map(({ kind }) => kind)).toEqual(["opened", "message", "resolved", "message"]);
+
+    for (const since of ["soon", "2027-02-30", "25:00"]) {
+      await expect(world.watch.incidents({ since })).rejects.toMatchObject({ code: "usage" });
+    }
+
+    world.advance(400 * DAY);
+    await world.tick();
+    await expect(world.watch.incident("1")).rejects.toThrow('no incident "1"');
+  });
+
+  it("lead the digest", async () => {
+    const world = await resolvedOnce();
+
+    world.configure({ reporting: { digest_at: "09:00" } });
+    await world.tick(2, DAY);
+
+    const [first, second] = world.sent.slice(2).map(({ markdown }) => markdown);
+
+    expect(first).toMatch(/^\*\*All clear\*\*\s+\*\*Incidents since the last digest\*\*\s+- ✅ TypeError in the cart \(incident 1, at 09:00, for 5m\)/);
+    expect(second).not.toContain("TypeError");
+  });
+});

@@ -23,7 +23,7 @@ export interface Facts {
   /** By the source's own times, where it has them. */
   firstAt?: number;
   lastAt?: number;
-  /** A request succeeded at this time, after the last one that failed. */
+  /** A request to the same route succeeded at this time, after the last one that failed. */
   recoveredAt?: number;
   /** The requests that suffer, as `GET /items/:id`. */
   routes?: string[];

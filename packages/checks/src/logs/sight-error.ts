@@ -4,9 +4,6 @@ import type { Logs } from "./read-logs.js";
 
 const BUCKET_MS = 5 * 60_000;
 
-/** A proxy serves these by itself, even while the application is down. */
-const STATIC_FILE = /\.(?!php$|json$)\w+$|^\/(static|assets|media)\//;
-
 function merge(earlier: Group, group: Group): Group {
   const times = [earlier, group]
     .flatMap(({ first_at, last_at }) => [first_at ?? [], last_at ?? []])
@@ -53,9 +50,13 @@ function shareOf({ count, first_at }: Group, { buckets }: Logs): number | undefi
   return total >= count ? count / total : undefined;
 }
 
-function recoveryOf({ last_at: failedAt }: Group, { groups }: Logs): number | undefined {
+/** Only the same route counts: a proxy serves others by itself, or from another upstream. */
+function recoveryOf(
+  { last_at: failedAt, request: failed }: Group,
+  { groups }: Logs,
+): number | undefined {
   const successes = groups
-    .filter(({ request }) => request && request.status < 400 && !STATIC_FILE.test(request.route))
+    .filter(({ request }) => request && request.status < 400 && request.route === failed?.route)
     .flatMap(({ last_at }) => (last_at && failedAt && last_at > failedAt ? last_at : []));
 
   return epochOf(successes.sort().at(-1));

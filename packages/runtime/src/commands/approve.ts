@@ -33,13 +33,23 @@ interface Approval {
   before: Verification | undefined;
 }
 
+/**
+ * In format 1 the hash covered a built-in probe's code, so it cannot be compared after an upgrade.
+ * Such a plan's exact calls are still checked against what the agent may do now.
+ */
+function isSameAgent({ hash, probe }: Agent, { agentHash, format }: StoredPlan): boolean {
+  const isBuiltIn = probe !== undefined && ("checks" in probe || probe.isBundled === true);
+
+  return hash === agentHash || (format === 1 && isBuiltIn);
+}
+
 function unchangedAgent(project: Project, plan: StoredPlan): Agent {
   const agent = project.agents.some(({ name }) => name === plan.agent)
     ? findAgent(project, plan.agent)
     : undefined;
 
-  if (agent?.hash !== plan.agentHash || (agent.goal?.hash ?? null) !== plan.goalHash) {
-    const changed = agent?.hash === plan.agentHash ? "goal" : "agent";
+  if (!agent || !isSameAgent(agent, plan) || (agent.goal?.hash ?? null) !== plan.goalHash) {
+    const changed = agent && isSameAgent(agent, plan) ? "goal" : "agent";
 
     throw new WatchError(
       "refused",

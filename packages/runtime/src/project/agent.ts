@@ -29,6 +29,8 @@ export interface ScriptProbe {
   /** Absolute. */
   path: string;
   code: string;
+  /** It ships with Watch, so a change to its code is no change to the agent. */
+  isBundled?: boolean;
   /** The agent's `probe_args`: the `args` table inside the probe. */
   args: Record<string, unknown>;
 }

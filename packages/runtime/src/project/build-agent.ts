@@ -7,7 +7,10 @@ import type { Settings } from "./settings.js";
 
 /** What an agent's frontmatter points to, once it has been found and read. */
 export interface AgentParts
-  extends Pick<Agent, "name" | "path" | "prompt" | "goal" | "schedule" | "probe"> {
+  extends Pick<
+    Agent,
+    "name" | "path" | "prompt" | "goal" | "schedule" | "probe" | "resolveAfterMs"
+  > {
   /** `text` is the file before its variables are filled in, so a new token is not a new agent. */
   mcp?: { text: string; servers: Agent["mcpServers"] };
 }
@@ -22,11 +25,12 @@ export function buildAgent(
 
   return {
     ...parts,
+    // Waiting plans hold this. A change to a key's default, or to their order, would void them all.
     hash: digestOf([
       name,
       { ...values, name: undefined },
       wordingOf(prompt),
-      probe && "code" in probe ? probe.code : undefined,
+      probe && "code" in probe && !probe.isBundled ? probe.code : undefined,
       mcp?.text,
     ]),
     authority: values.gate && ceiling === "act" ? "propose" : ceiling,
@@ -43,7 +47,6 @@ export function buildAgent(
     timeoutMs: values.timeout ?? settings.runTimeoutMs,
     maxQuietMs: values.max_quiet,
     remindMs: values.remind,
-    resolveAfterMs: values.resolve_after,
     report: values.report ?? settings.reporting.report,
     tools: values.tools.filter((tool) => !isClaudeTool(tool)).map(withDots),
     claudeTools: values.tools.filter(isClaudeTool),

@@ -94,7 +94,7 @@ function bundledScript(agent: AgentFile, name: "page" | "backup"): Probe {
 
   const keys: z.ZodType<Record<string, unknown>> = BUILT_IN_PROBES[name];
 
-  return { path, code: text, args: check(agent.frontmatter, keys, "probe_args") };
+  return { path, code: text, isBundled: true, args: check(agent.frontmatter, keys, "probe_args") };
 }
 
 function readProbe(agent: AgentFile, written: string, args: Record<string, unknown> = {}): Probe {
@@ -163,6 +163,7 @@ function toAgent(agent: AgentFile): Agent {
     goal: values.goal ? findGoal(agent, values.goal) : undefined,
     schedule: values.schedule ? readSchedule(agent, values.schedule, values.timezone) : undefined,
     probe: values.probe ? readProbe(agent, values.probe, values.probe_args) : undefined,
+    resolveAfterMs: "resolve_after" in agent.frontmatter.values ? values.resolve_after : undefined,
     mcp: values.mcp_config ? readMcp(agent, values.mcp_config) : undefined,
   };
 

@@ -6,7 +6,8 @@ import { DAY, HOUR, MINUTE } from "../watch/world.js";
 import { createSite, line, request } from "./support.js";
 
 const PADDING = "// padding\n".repeat(20);
-const cart = (body, top = "") => `${top}export function total(cart) {\n  const items = cart.items;\n  ${body}\n}\n${PADDING}`;
+const cart = (body, top = "") =>
+  `${top}export function total(cart) {\n  const items = cart.items;\n  ${body}\n}\n${PADDING}`;
 
 const typeError = (lineNumber) =>
   line(`ERROR TypeError: Cannot read properties of undefined (reading 'length')
@@ -20,13 +21,16 @@ async function createShop() {
 
   function commit(subject, files, ageMs) {
     const identity = ["-c", "user.name=Test", "-c", "user.email=test@example.test"];
-    const env = { PATH: process.env.PATH, GIT_COMMITTER_DATE: new Date(site.now() - ageMs).toISOString() };
+    const env = {
+      PATH: process.env.PATH,
+      GIT_COMMITTER_DATE: new Date(site.now() - ageMs).toISOString(),
+    };
 
     site.write(files);
     git("add", "src", "--", ...Object.keys(files));
     execFileSync("git", [...identity, "commit", "--message", subject], { cwd: site.dir, env });
 
-    return git("rev-parse", "--short", "HEAD");
+    return git("rev-parse", "--short=12", "HEAD");
   }
 
   commit("Open the shop", {}, 90 * DAY);
@@ -38,9 +42,17 @@ async function createShop() {
 describe("a bad deploy", () => {
   it("is one incident, with its impact, its place and the commit that changed the failing line", async () => {
     const shop = await createShop();
-    const guilty = shop.commit("Count the lines", { "src/cart.js": cart("return cart.lines.map(price);") }, 3 * HOUR);
+    const guilty = shop.commit(
+      "Count the lines",
+      { "src/cart.js": cart("return cart.lines.map(price);") },
+      3 * HOUR,
+    );
 
-    shop.commit("Add a licence header", { "src/cart.js": cart("return cart.lines.map(price);", PADDING) }, 2 * HOUR);
+    shop.commit(
+      "Add a licence header",
+      { "src/cart.js": cart("return cart.lines.map(price);", PADDING) },
+      2 * HOUR,
+    );
     shop.commit("Reword the README", { "README.md": "A shop." }, 3 * MINUTE);
     shop.log("app.log", typeError(23));
     shop.log("access.log", request("GET /cart", 500));
@@ -56,27 +68,48 @@ describe("a bad deploy", () => {
       started_at: "2027-03-01T09:03:49.000Z",
       impact: { routes: ["GET /cart"], share: 0.25 },
       place: "src/cart.js:23",
-      suspects: [{ commit: guilty, reason: expect.stringContaining("the failing line, src/cart.js:23"), patch: expect.stringContaining("+  return cart.lines") }],
+      suspects: [
+        {
+          commit: guilty,
+          reason: expect.stringContaining("the failing line, src/cart.js:23"),
+          patch: expect.stringContaining("+  return cart.lines"),
+        },
+      ],
     });
-    expect(incident.timeline[0]).toMatchObject({ kind: "deploy", text: expect.stringContaining("Reword the README") });
+    expect(incident.timeline[0]).toMatchObject({
+      kind: "deploy",
+      text: expect.stringContaining("Reword the README"),
+    });
     expect(shop.sent).toHaveLength(1);
     expect(shop.sent[0].markdown.split("\n").slice(0, 2)).toEqual([
       "Since 09:03, affects 25% of requests: GET /cart.",
-      expect.stringContaining(`In src/cart.js:23. Suspect: ${guilty} "Count the lines".`),
+      expect.stringContaining(
+        `Suspect: ${guilty.slice(0, 7)} "Count the lines". It changed the failing line, src/cart.js:23, and was deployed`,
+      ),
     ]);
   });
 
   it("suspects the commit that took away what the error misses, in another file", async () => {
     const shop = await createShop();
 
-    shop.commit("Add prices", { "src/prices.js": "export const prices = { subtotal: 1 };\n" }, 30 * DAY);
+    shop.commit(
+      "Add prices",
+      { "src/prices.js": "export const prices = { subtotal: 1 };\n" },
+      30 * DAY,
+    );
 
-    const guilty = shop.commit("Rename a field", { "src/prices.js": "export const prices = { net: 1 };\n" }, HOUR);
+    const guilty = shop.commit(
+      "Rename a field",
+      { "src/prices.js": "export const prices = { net: 1 };\n" },
+      HOUR,
+    );
 
     shop.log("app.log", (at) => typeError(3)(at).replace("length", "subtotal"));
     await shop.tick();
 
-    expect(await shop.watch.incidents()).toMatchObject([{ suspects: [{ commit: guilty, reason: expect.stringContaining('"subtotal"') }] }]);
+    expect(await shop.watch.incidents()).toMatchObject([
+      { suspects: [{ commit: guilty, reason: expect.stringContaining('"subtotal"') }] },
+    ]);
   });
 });
 
@@ -89,14 +122,31 @@ describe("no commit is a suspect", () => {
     await shop.tick();
 
     expect(await shop.watch.incidents()).toMatchObject([{ place: "src/cart.js:3", suspects: [] }]);
-    expect(shop.sent[0].markdown).toMatch(/Nothing points to a commit\. Last change, at 09:02: Deployed \w+: Add a banner/);
+    expect(shop.sent[0].markdown).toMatch(
+      /Nothing points to a commit\. Last change, at 09:02: Deployed \w+: Add a banner/,
+    );
+  });
+
+  it("for a comment in the failing file", async () => {
+    const shop = await createShop();
+
+    shop.commit("Add a header", { "src/cart.js": cart("return 0;", "// The cart.\n") }, 3 * MINUTE);
+    shop.log("app.log", typeError(4));
+    await shop.tick();
+
+    expect(await shop.watch.incidents()).toMatchObject([{ place: "src/cart.js:4", suspects: [] }]);
   });
 
   it("for an outage that merely shows in its line", async () => {
     const shop = await createShop();
 
     shop.commit("Query the cart", { "src/cart.js": cart("return query(items);") }, 3 * MINUTE);
-    shop.log("app.log", line("ERROR Error: connect ECONNREFUSED 127.0.0.1:5432\n    at total (/srv/shop/src/cart.js:3:16)"));
+    shop.log(
+      "app.log",
+      line(
+        "ERROR Error: connect ECONNREFUSED 127.0.0.1:5432\n    at total (/srv/shop/src/cart.js:3:16)",
+      ),
+    );
     await shop.tick();
 
     expect(await shop.watch.incidents()).toMatchObject([{ place: null, suspects: [] }]);
@@ -104,13 +154,25 @@ describe("no commit is a suspect", () => {
 });
 
 it.each([
-  ["The PostgreSQL database is unreachable", 'OperationalError: connection to server at "db", port 5432 failed: Connection refused'],
+  [
+    "The PostgreSQL database is unreachable",
+    'OperationalError: connection to server at "db", port 5432 failed: Connection refused',
+  ],
   ["The MySQL database is unreachable", "SQLSTATE[HY000] [2002] Connection refused"],
-  ["Redis is unreachable", "Redis::CannotConnectError: Connection refused - connect(2) for 127.0.0.1:6379"],
+  [
+    "Redis is unreachable",
+    "Redis::CannotConnectError: Connection refused - connect(2) for 127.0.0.1:6379",
+  ],
   ["A disk is full", "OSError: [Errno 28] No space left on device"],
   ["no connections left", "FATAL: sorry, too many clients already"],
-  ["A migration seems to be missing: no such column: shop_order.note", "OperationalError: no such column: shop_order.note"],
-  ["password authentication failed", 'connection to server at "db" failed: connection failed: password authentication failed'],
+  [
+    "A migration seems to be missing: no such column: shop_order.note",
+    "OperationalError: no such column: shop_order.note",
+  ],
+  [
+    "password authentication failed",
+    'connection to server at "db" failed: connection failed: password authentication failed',
+  ],
 ])("titles an incident %j before its 500s", async (title, error) => {
   const site = await createSite();
 
@@ -130,17 +192,46 @@ it("counts an error over all its looks", async () => {
   }
 
   expect(await site.watch.findings()).toMatchObject([
-    { count: 48, check: "logs", first_seen_at: "2027-03-01T08:58:21.000Z", last_seen_at: "2027-03-01T09:09:00.000Z" },
+    {
+      count: 48,
+      check: "logs",
+      first_seen_at: "2027-03-01T08:58:21.000Z",
+      last_seen_at: "2027-03-01T09:09:00.000Z",
+    },
   ]);
 });
 
 it.each([
-  ["Python", 'File "/srv/app/shop/cart.py", line 3, in total\n  File "/srv/venv/lib/python3.11/site-packages/django/db.py", line 9, in get', "shop/cart.py"],
-  ["Node", "at node:internal/process/task_queues:95:5\n at total (file:///app/src/cart.mjs:3:7)\n at main (file:///app/src/main.mjs:8:1)", "src/cart.mjs"],
-  ["Ruby", "/usr/local/bundle/gems/rack-3.0/lib/rack.rb:7:in 'call'\napp/models/cart.rb:3:in 'total'", "app/models/cart.rb"],
-  ["PHP", "#0 /var/www/vendor/laravel/Router.php(80): run()\n#1 /var/www/app/Cart.php(3): total()", "app/Cart.php"],
-  ["Go", "\t/usr/local/go/src/runtime/panic.go:770 +0x132\n\t/build/cart/total.go:3 +0x1d", "cart/total.go"],
-  ["Java", "at java.util.Objects.requireNonNull(Objects.java:233)\n\tat com.shop.Cart.total(Cart.java:3)", "src/main/java/com/shop/Cart.java"],
+  [
+    "Python",
+    'File "/srv/app/shop/cart.py", line 3, in total\n  File "/srv/venv/lib/python3.11/site-packages/django/db.py", line 9, in get',
+    "shop/cart.py",
+  ],
+  [
+    "Node",
+    "at node:internal/process/task_queues:95:5\n at total (file:///app/src/cart.mjs:3:7)\n at main (file:///app/src/main.mjs:8:1)",
+    "src/cart.mjs",
+  ],
+  [
+    "Ruby",
+    "/usr/local/bundle/gems/rack-3.0/lib/rack.rb:7:in 'call'\napp/models/cart.rb:3:in 'total'",
+    "app/models/cart.rb",
+  ],
+  [
+    "PHP",
+    "#0 /var/www/vendor/laravel/Router.php(80): run()\n#1 /var/www/app/Cart.php(3): total()",
+    "app/Cart.php",
+  ],
+  [
+    "Go",
+    "\t/usr/local/go/src/runtime/panic.go:770 +0x132\n\t/build/cart/total.go:3 +0x1d",
+    "cart/total.go",
+  ],
+  [
+    "Java",
+    "at java.util.Objects.requireNonNull(Objects.java:233)\n\tat com.shop.Cart.total(Cart.java:3)",
+    "src/main/java/com/shop/Cart.java",
+  ],
   ["JSON", '{"stack":"TypeError: x\\n    at total (C:/shop/src/cart.ts:3:7)"}', "src/cart.ts"],
 ])("finds the innermost frame of the application's own in %s", (_language, trace, path) => {
   expect(applicationFrames(trace, (candidate) => candidate === path)[0]).toEqual({ path, line: 3 });

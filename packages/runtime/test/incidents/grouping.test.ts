@@ -20,8 +20,21 @@ describe("findings that begin together", () => {
     const [incident, ...others] = await world.watch.incidents();
 
     expect(others).toEqual([]);
-    expect(incident).toMatchObject({ title: "Postgres is unreachable", severity: "major", state: "open", started_at: "2027-03-01T09:00:00.000Z", ended_at: null, suspects: [] });
-    expect(incident.findings.map(({ key }) => key).sort()).toEqual(["db", "mail", "queue", "slow", "web"]);
+    expect(incident).toMatchObject({
+      title: "Postgres is unreachable",
+      severity: "major",
+      state: "open",
+      started_at: "2027-03-01T09:00:00.000Z",
+      ended_at: null,
+      suspects: [],
+    });
+    expect(incident.findings.map(({ key }) => key).sort()).toEqual([
+      "db",
+      "mail",
+      "queue",
+      "slow",
+      "web",
+    ]);
 
     for (const name of ["c-db", "a-web", "b-queue"]) {
       world.see(name);
@@ -31,9 +44,14 @@ describe("findings that begin together", () => {
     expect((await world.watch.status()).health.state).toBe("recovering");
     await world.tick(7);
 
-    expect(world.titles()).toEqual(["🔴 Opened: Postgres is unreachable", "✅ Recovered after 25m: Postgres is unreachable"]);
+    expect(world.titles()).toEqual([
+      "🔴 Opened: Postgres is unreachable",
+      "✅ Recovered after 25m: Postgres is unreachable",
+    ]);
     expect(await world.watch.incidents()).toEqual([]);
-    expect(await world.watch.incidents({ all: true })).toMatchObject([{ id: incident.id, state: "resolved", ended_at: "2027-03-01T09:25:00.000Z" }]);
+    expect(await world.watch.incidents({ all: true })).toMatchObject([
+      { id: incident.id, state: "resolved", ended_at: "2027-03-01T09:25:00.000Z" },
+    ]);
   });
 
   it("keep the webhook's fields, and name their incident", async () => {
@@ -47,23 +65,40 @@ describe("findings that begin together", () => {
       {
         urgent: true,
         incident: { id: "1", state: "open", update: "opened", severity: "major" },
-        data: { run_id: run.id, agent: "check", host: "local", status: "success", verdict: "needs_attention", changes: [{ change: "opened", key: "queue", title: "Queue is stuck", severity: "major" }] },
+        data: {
+          run_id: run.id,
+          agent: "check",
+          host: "local",
+          status: "success",
+          verdict: "needs_attention",
+          changes: [{ change: "opened", key: "queue", title: "Queue is stuck", severity: "major" }],
+        },
       },
     ]);
   });
 
   it("are told again once the likelier cause turns up, and further problems are batched", async () => {
     const world = await createAgents();
-    const all = [FAILING, DATABASE, "cache|major|Redis is down", "search|major|Elasticsearch is down"];
+    const all = [
+      FAILING,
+      DATABASE,
+      "cache|major|Redis is down",
+      "search|major|Elasticsearch is down",
+    ];
 
     for (const count of [1, 2, 3, 4]) {
       world.see("check", ...all.slice(0, count));
       await world.tick();
     }
 
-    expect(world.titles()).toEqual(["🔴 Opened: GET /checkout returns 500", "🔴 Update: Postgres is unreachable"]);
+    expect(world.titles()).toEqual([
+      "🔴 Opened: GET /checkout returns 500",
+      "🔴 Update: Postgres is unreachable",
+    ]);
     await world.tick(6);
-    expect(world.sent.slice(2)).toMatchObject([{ markdown: expect.stringMatching(/New:.*Redis.*Elasticsearch/s) }]);
+    expect(world.sent.slice(2)).toMatchObject([
+      { markdown: expect.stringMatching(/New:.*Redis.*Elasticsearch/s) },
+    ]);
   });
 
   it("do not wait for a minor one to recover", async () => {
@@ -77,12 +112,18 @@ describe("findings that begin together", () => {
 
     expect(world.sent).toHaveLength(2);
     expect(world.sent[1].markdown).toMatch(/^Apart from this: minor issues: Few cache hits/);
-    expect(await world.watch.incidents()).toMatchObject([{ title: "Few cache hits", severity: "minor" }]);
+    expect(await world.watch.incidents()).toMatchObject([
+      { title: "Few cache hits", severity: "minor" },
+    ]);
   });
 });
 
 describe("a finding stands alone", () => {
-  it.each(["The certificate ends in 9 days", "The disk will be full in 5 hours", "A competitor's price fell"])("if it is a slow matter: %s", async (title) => {
+  it.each([
+    "The certificate ends in 9 days",
+    "The disk will be full in 5 hours",
+    "A competitor's price fell",
+  ])("if it is a slow matter: %s", async (title) => {
     const world = await createAgents();
 
     world.see("check", DATABASE, `slow|minor|${title}`);
@@ -104,7 +145,10 @@ describe("a finding stands alone", () => {
     world.see("check", ...standing, STUCK);
     await world.tick();
 
-    expect(world.titles()).toEqual(["🔴 Opened: Postgres is unreachable", "🔴 Opened: Queue is stuck"]);
+    expect(world.titles()).toEqual([
+      "🔴 Opened: Postgres is unreachable",
+      "🔴 Opened: Queue is stuck",
+    ]);
   });
 });
 
@@ -127,7 +171,9 @@ describe("past incidents", () => {
     world.see("check", "cart|major|TypeError in the cart");
     await world.tick();
 
-    expect(world.sent[2].markdown).toContain("A regression: this was resolved at 1 Mar 09:05, as incident 1.");
+    expect(world.sent[2].markdown).toContain(
+      "A regression: this was resolved at 1 Mar 09:05, as incident 1.",
+    );
     expect(await world.watch.incidents({ all: true })).toMatchObject([
       { id: "2", regression_of: "1", findings: [{ state: "open" }] },
       { id: "1", findings: [{ state: "resolved", resolved_at: "2027-03-01T09:35:00.000Z" }] },
@@ -171,7 +217,9 @@ describe("past incidents", () => {
 
     const [first, second] = world.sent.slice(2).map(({ markdown }) => markdown);
 
-    expect(first).toMatch(/^\*\*All clear\*\*\s+\*\*Incidents since the last digest\*\*\s+- ✅ TypeError in the cart \(incident 1, at 09:00, for 5m\)/);
+    expect(first).toMatch(
+      /^\*\*All clear\*\*\s+\*\*Incidents since the last digest\*\*\s+- ✅ TypeError in the cart \(incident 1, at 09:00, for 5m\)/,
+    );
     expect(second).not.toContain("TypeError");
   });
 });

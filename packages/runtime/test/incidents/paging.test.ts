@@ -1,5 +1,15 @@
 import { describe, expect, it } from "vitest";
-import { agentFile, allClear, createWorld, HOUR, inTurn, MINUTE, monitor, STUCK, until } from "../watch/world.js";
+import {
+  agentFile,
+  allClear,
+  createWorld,
+  HOUR,
+  inTurn,
+  MINUTE,
+  monitor,
+  STUCK,
+  until,
+} from "../watch/world.js";
 import { createAgents } from "./support.js";
 
 const updatesOf = ({ sent }) => sent.map(({ incident }) => incident?.update);
@@ -7,7 +17,7 @@ const healthOf = async ({ watch }) => (await watch.status()).health;
 
 describe("the model", () => {
   it("holds a major incident back for 20 seconds at most, and its explanation follows", async () => {
-    let answer;
+    let answer: (reply: unknown) => void;
     const answered = new Promise((resolve) => {
       answer = resolve;
     });
@@ -30,12 +40,17 @@ describe("the model", () => {
   });
 
   it("explains in the first message if it is in time", async () => {
-    const world = await createAgents(["check"], { prompt: "Explain.", model: inTurn("watch.list_dir()", "The worker has died.") });
+    const world = await createAgents(["check"], {
+      prompt: "Explain.",
+      model: inTurn("watch.list_dir()", "The worker has died."),
+    });
 
     world.see("check", STUCK);
     await world.tick(2);
 
-    expect(world.sent).toMatchObject([{ markdown: expect.stringContaining("The worker has died.") }]);
+    expect(world.sent).toMatchObject([
+      { markdown: expect.stringContaining("The worker has died.") },
+    ]);
     expect(await world.watch.incidents()).toMatchObject([{ explanation: "The worker has died." }]);
   });
 });
@@ -57,28 +72,43 @@ describe("a problem that flaps", () => {
 
   const kinds = [
     ["a finding", (world) => world.see("check", STUCK), (world) => world.see("check")],
-    ["an alert", (world) => world.write({ "probes/check.lua": "error('refused')" }), (world) => world.write({ "probes/check.lua": "watch.list_dir()" })],
+    [
+      "an alert",
+      (world) => world.write({ "probes/check.lua": "error('refused')" }),
+      (world) => world.write({ "probes/check.lua": "watch.list_dir()" }),
+    ],
   ];
 
   const isGood = ({ title, markdown }) => `${title}${markdown}`.includes("✅");
 
-  it.each(kinds)("is batched, with a true status throughout and a recovery at last: %s", async (_kind, fail, mend) => {
-    const world = await createAgents(["check"], { frontmatter: "resolve_after: 0" });
+  it.each(kinds)(
+    "is batched, with a true status throughout and a recovery at last: %s",
+    async (_kind, fail, mend) => {
+      const world = await createAgents(["check"], { frontmatter: "resolve_after: 0" });
 
-    await flap(world, () => fail(world), () => mend(world));
+      await flap(
+        world,
+        () => fail(world),
+        () => mend(world),
+      );
 
-    expect(world.sent.map(isGood)).toEqual([false, true, false, true, false]);
-    expect(world.sent[4].markdown).toContain("its end is told only after 2m without it");
+      expect(world.sent.map(isGood)).toEqual([false, true, false, true, false]);
+      expect(world.sent[4].markdown).toContain("its end is told only after 2m without it");
 
-    await world.watch.pause();
-    await world.tick(2);
-    expect(world.sent.slice(5).map(isGood)).toEqual([true]);
-  });
+      await world.watch.pause();
+      await world.tick(2);
+      expect(world.sent.slice(5).map(isGood)).toEqual([true]);
+    },
+  );
 
   it.each(kinds)("is told again when it stays: %s", async (_kind, fail, mend) => {
     const world = await createAgents(["check"], { frontmatter: "resolve_after: 0" });
 
-    await flap(world, () => fail(world), () => mend(world));
+    await flap(
+      world,
+      () => fail(world),
+      () => mend(world),
+    );
     fail(world);
     await world.tick(5);
 
@@ -123,7 +153,9 @@ describe("a snoozed incident", () => {
 
     expect(updatesOf(world)).toEqual(["opened", "worsened"]);
     expect(await world.watch.incidents()).toMatchObject([{ acked_at: null, snoozed_until: null }]);
-    expect((await world.watch.incident("1")).timeline.map(({ text }) => text)).toContain("Snoozed for 1d by sam");
+    expect((await world.watch.incident("1")).timeline.map(({ text }) => text)).toContain(
+      "Snoozed for 1d by sam",
+    );
   });
 
   it("does not hide the next problem", async () => {
@@ -162,12 +194,17 @@ describe("the host's true state", () => {
 
     expect(world.messages()).toEqual([
       expect.stringMatching(/^🔴 Opened: Queue is stuck.*All clear/s),
-      expect.stringMatching(/^check: needs attention\s+Needs attention: Queue is stuck\.\s+All clear/),
+      expect.stringMatching(
+        /^check: needs attention\s+Needs attention: Queue is stuck\.\s+All clear/,
+      ),
     ]);
   });
 
   it("heads the message of a run whose model was refused", async () => {
-    const world = await createWorld({ files: monitor({ prompt: "Explain." }), model: [{ status: 401 }] });
+    const world = await createWorld({
+      files: monitor({ prompt: "Explain." }),
+      model: [{ status: 401 }],
+    });
 
     await world.watch.run("check");
 
@@ -200,6 +237,11 @@ describe("the host's true state", () => {
     world.advance(30 * MINUTE);
     await note();
 
-    expect(texts).toEqual(["Not watching: no run has ended yet", "All clear", "Not watching: every agent is paused", "Not watching: no scheduler runs"]);
+    expect(texts).toEqual([
+      "Not watching: no run has ended yet",
+      "All clear",
+      "Not watching: every agent is paused",
+      "Not watching: no scheduler runs",
+    ]);
   });
 });

@@ -11,14 +11,18 @@ describe("a quiet window", () => {
     expect(await world.watch.quiet("12m")).toEqual({ quiet_until: "2027-03-01T09:12:00.000Z" });
     world.see("check", STUCK);
     await world.tick(2);
-    expect((await world.watch.status()).health.text).toBe("Needs attention: Queue is stuck. Quiet until 09:12");
+    expect((await world.watch.status()).health.text).toBe(
+      "Needs attention: Queue is stuck. Quiet until 09:12",
+    );
 
     await world.tick();
     world.see("check");
     await world.tick(8);
 
     expect(world.sent).toEqual([]);
-    expect(await world.watch.incidents({ all: true })).toMatchObject([{ state: "resolved", announced: false }]);
+    expect(await world.watch.incidents({ all: true })).toMatchObject([
+      { state: "resolved", announced: false },
+    ]);
   });
 
   it("pages at the first look after it for what is still wrong", async () => {
@@ -32,7 +36,9 @@ describe("a quiet window", () => {
 
     await world.tick(2);
     expect(world.titles()).toEqual(["🔴 Opened: Queue is stuck"]);
-    expect(await world.watch.incidents({ all: true })).toMatchObject([{ started_at: "2027-03-01T09:00:00.000Z" }]);
+    expect(await world.watch.incidents({ all: true })).toMatchObject([
+      { started_at: "2027-03-01T09:00:00.000Z" },
+    ]);
   });
 
   it("holds back alerts and recoveries until it ends", async () => {
@@ -46,8 +52,11 @@ describe("a quiet window", () => {
     await world.tick(2);
     expect(world.sent).toHaveLength(1);
 
-    await world.tick();
-    expect(world.titles().slice(1).sort()).toEqual(["blind: unable to check", "✅ Recovered after 5m: Queue is stuck"]);
+    await world.tick(3);
+    expect(world.titles().slice(1).sort()).toEqual([
+      "blind: unable to check",
+      "✅ Recovered after 5m: Queue is stuck",
+    ]);
   });
 
   it.each([
@@ -87,7 +96,9 @@ describe("a quiet window", () => {
     const world = await createAgents();
     const quietUntil = async () => (await world.watch.status()).quiet_until;
 
-    await expect(world.watch.quietDuring(async () => Promise.reject(new Error(await quietUntil())))).rejects.toThrow("09:02:00");
+    await expect(
+      world.watch.quietDuring(async () => Promise.reject(new Error(await quietUntil()))),
+    ).rejects.toThrow("09:02:00");
     expect(await quietUntil()).toBeNull();
 
     await world.watch.quiet("1h");
@@ -126,7 +137,9 @@ describe("a restart", () => {
 
     expect(site.sent).toEqual([]);
     expect(await site.watch.incidents()).toEqual([]);
-    expect((await site.watch.incident("1")).timeline).toContainEqual(expect.objectContaining({ kind: "restart" }));
+    expect((await site.watch.incident("1")).timeline).toContainEqual(
+      expect.objectContaining({ kind: "restart" }),
+    );
   });
 
   it("pages if the server does not come back", async () => {
@@ -136,7 +149,9 @@ describe("a restart", () => {
     fail(site, 12);
     await site.tick();
 
-    expect(site.titles()).toEqual(["🔴 Opened: The application server is down: the proxy cannot reach its upstream 127.0.0.1:8000"]);
+    expect(site.titles()).toEqual([
+      "🔴 Opened: The application server is down: the proxy cannot reach its upstream 127.0.0.1:8000",
+    ]);
   });
 
   it("pages if it keeps happening", async () => {

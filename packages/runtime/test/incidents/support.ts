@@ -19,12 +19,18 @@ export function recordingChannel() {
 }
 
 /** Agents that each raise the `key|severity|title` lines that `see` gives them. */
-export async function createAgents(names = ["check"], { frontmatter = "", prompt = "", ...setup } = {}) {
+export async function createAgents(
+  names = ["check"],
+  { frontmatter = "", prompt = "", ...setup } = {},
+) {
   const { options, ...channel } = recordingChannel();
 
   const files = Object.fromEntries(
     names.flatMap((name) => [
-      [`agents/${name}.md`, agentFile(`schedule: 5m\nprobe: probes/${name}.lua\n${frontmatter}`, prompt)],
+      [
+        `agents/${name}.md`,
+        agentFile(`schedule: 5m\nprobe: probes/${name}.lua\n${frontmatter}`, prompt),
+      ],
       [`probes/${name}.lua`, LISTING_PROBE.replaceAll("state.txt", `${name}.txt`)],
       [`${name}.txt`, ""],
     ]),
@@ -39,17 +45,27 @@ export async function createAgents(names = ["check"], { frontmatter = "", prompt
 /** The built-in health agent, with no model, on an application whose logs the test writes. */
 export async function createSite(files = {}, settings = {}) {
   const { options, ...channel } = recordingChannel();
-  const health = agentFile("schedule: 5m\nprobe: builtin:health\ntools: [logs, git_changes, git_diff]", "");
+  const health = agentFile(
+    "schedule: 5m\nprobe: builtin:health\ntools: [logs, git_changes, git_diff]",
+    "",
+  );
 
   const world = await createWorld({
-    files: { "agents/health.md": health, "logs/app.log": "", ".gitignore": "logs\n.watchd\n", ...files },
+    files: {
+      "agents/health.md": health,
+      "logs/app.log": "",
+      ".gitignore": "logs\n.watchd\n",
+      ...files,
+    },
     settings,
     options,
   });
 
   /** Appends `times` entries, a second apart, the last of them `secondsAgo`. */
   function log(file, entry, { times = 12, secondsAgo = 60 } = {}) {
-    const entries = Array.from({ length: times }, (_, index) => entry(new Date(world.now() - (secondsAgo + times - 1 - index) * 1000)));
+    const entries = Array.from({ length: times }, (_, index) =>
+      entry(new Date(world.now() - (secondsAgo + times - 1 - index) * 1000)),
+    );
 
     appendFileSync(join(world.dir, "logs", file), `${entries.join("\n")}\n`);
   }

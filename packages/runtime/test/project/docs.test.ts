@@ -1,11 +1,11 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { PROVIDERS } from "@watch/engine";
 import { expect, it } from "vitest";
 import { agentKeys, goalKeys } from "../../src/project/declarations/agent-keys.js";
 import { BUILT_IN_PROBES } from "../../src/project/declarations/probe-keys.js";
 import { SETTINGS_BY_TOPIC } from "../../src/project/declarations/settings-keys.js";
 import { declarationsOf, section } from "../../src/project/declarations/shapes.js";
-import { PROVIDERS } from "@watch/engine";
 import { variablesOf } from "../../src/project/setting-variables.js";
 import { load } from "./support.js";
 

@@ -60,8 +60,8 @@ const agentShape = {
   ),
   remind: key(duration("1s", "3650d").prefault("24h"), "How often an open finding is sent again."),
   resolve_after: key(
-    duration("0", "3650d").optional(),
-    "How long the probe must look clean to resolve a finding. Default: `30m`, or two clean looks for a state that a built-in check measures.",
+    duration("0", "3650d").prefault("30m"),
+    "How long the probe must look clean to resolve a finding. Unless you set it, two clean looks resolve a state that a built-in check measures.",
   ),
   report: key(
     reportMode.optional(),

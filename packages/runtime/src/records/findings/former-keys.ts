@@ -25,7 +25,9 @@ export function inheritFormerKeys(
     const [former] = formers.toSorted((left, right) => weightOf(right) - weightOf(left));
 
     if (former && !byKey.has(key)) {
-      const settledCount = formers.filter(isStanding).reduce((sum, finding) => sum + finding.settledCount, 0);
+      const settledCount = formers
+        .filter(isStanding)
+        .reduce((sum, finding) => sum + finding.settledCount, 0);
 
       heirs.push({ ...former, key, formerKey: former.formerKey ?? former.key, settledCount });
     }

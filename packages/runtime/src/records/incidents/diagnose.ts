@@ -88,6 +88,12 @@ const SIGNATURES: readonly Signature[] = [
 const PENDING_MIGRATION =
   /migrations?\b.*\b(pending|unapplied|not (been )?(applied|run))|(pending|unapplied) migration/i;
 
+/** What a framework logs ahead of any exception, which follows it in the title after a bar. */
+const WRAPPER =
+  /^(Internal Server Error|Exception (on|in)|(Unhandled|Uncaught) (exception|error)|Traceback)[^|]* \| /i;
+
+const BARE_FAILURE = /^(Internal Server Error|Bad Gateway|Service Unavailable): \S*$/;
+
 /** For a finding of a Lua probe or a model, which states no cause. The first that fits is taken. */
 const WORDINGS: readonly [Cause, RegExp, topic?: string][] = [
   ["separate", /certificate|\b(TLS|SSL) cert/i, "certificate"],
@@ -148,6 +154,14 @@ function read(finding: Evidence): Diagnosis {
     const cause = (isLogged ? undefined : facts?.cause) ?? signature.cause;
 
     return { cause, topic: signature.topic, title: isLogged ? signature.title(text) : title };
+  }
+
+  if (facts?.cause === "exception") {
+    // That a request failed, with no exception, says no more than the access log.
+    return {
+      cause: BARE_FAILURE.test(title) ? "failing_requests" : "exception",
+      title: title.replace(WRAPPER, ""),
+    };
   }
 
   if (facts?.cause) {

@@ -53,6 +53,7 @@ export function withExcuses(
 
   return sightings.map((sighting) => ({
     ...sighting,
-    excuse: excuseByWindow(sighting, circumstances) ?? (healed.includes(sighting) ? "over" : undefined),
+    excuse:
+      excuseByWindow(sighting, circumstances) ?? (healed.includes(sighting) ? "over" : undefined),
   }));
 }

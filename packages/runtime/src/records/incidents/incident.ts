@@ -99,9 +99,16 @@ export async function withFindings(
     const byId = new Map([...gone, ...present].map((finding) => [idOf(finding), finding]));
 
     const findings = [...byId.values()];
-    const renamed = new Set(findings.flatMap(({ formerKey, ...heir }) => (formerKey ? idOf({ ...heir, key: formerKey }) : [])));
+    const renamed = new Set(
+      findings.flatMap(({ formerKey, ...heir }) =>
+        formerKey ? idOf({ ...heir, key: formerKey }) : [],
+      ),
+    );
 
-    tracked.push({ ...incident, findings: findings.filter((finding) => isStanding(finding) || !renamed.has(idOf(finding))) });
+    tracked.push({
+      ...incident,
+      findings: findings.filter((finding) => isStanding(finding) || !renamed.has(idOf(finding))),
+    });
   }
 
   return tracked;

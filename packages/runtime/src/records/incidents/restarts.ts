@@ -43,26 +43,40 @@ function isRefusal(sighting: Sighting): boolean {
   const { cause, topic } = diagnose(sighting);
   const isBadGateway = cause === "failing_requests" && GATEWAY_STATUS.test(sighting.title);
 
-  return sighting.facts?.kind === "event" && (cause === "dependency_down" || topic === "upstream" || isBadGateway);
+  return (
+    sighting.facts?.kind === "event" &&
+    (cause === "dependency_down" || topic === "upstream" || isBadGateway)
+  );
 }
 
 function isMeasuredDown({ facts }: Sighting): boolean {
-  return facts?.kind === "state" && ["dependency_down", "process_down", "failing_requests"].includes(facts.cause ?? "");
+  return (
+    facts?.kind === "state" &&
+    ["dependency_down", "process_down", "failing_requests"].includes(facts.cause ?? "")
+  );
 }
 
 function cameUpAtEnd({ firstAt, lastAt }: Span, { restarts }: RestartEvidence): boolean {
   const recent = restarts.filter((at) => at >= lastAt - MAX_RESTARTS.withinMs);
   const minutes = new Set(recent.map((at) => Math.floor(at / MINUTE_MS)));
 
-  return minutes.size <= MAX_RESTARTS.count && recent.some((at) => at >= lastAt - SETTLING_MS && at - firstAt <= MAX_RESTART_MS);
+  return (
+    minutes.size <= MAX_RESTARTS.count &&
+    recent.some((at) => at >= lastAt - SETTLING_MS && at - firstAt <= MAX_RESTART_MS)
+  );
 }
 
-function isBriefGap(refusals: readonly Sighting[], { known, lookedAt, lastLookAt }: RestartEvidence): boolean {
+function isBriefGap(
+  refusals: readonly Sighting[],
+  { known, lookedAt, lastLookAt }: RestartEvidence,
+): boolean {
   const { firstAt, lastAt } = spanOf(refusals);
 
   const keepsReturning = known.some(
     ({ key, relapses, changedAt }) =>
-      relapses + 1 >= MAX_RESTARTS.count && lookedAt - changedAt < MAX_RESTARTS.withinMs && refusals.some((refusal) => refusal.key === key),
+      relapses + 1 >= MAX_RESTARTS.count &&
+      lookedAt - changedAt < MAX_RESTARTS.withinMs &&
+      refusals.some((refusal) => refusal.key === key),
   );
 
   const isOfProxy = refusals.every((refusal) => diagnose(refusal).cause !== "dependency_down");
@@ -71,7 +85,10 @@ function isBriefGap(refusals: readonly Sighting[], { known, lookedAt, lastLookAt
 }
 
 /** The refused connections and failed requests that a restart caused, if it has healed. */
-export function causedByRestart(sightings: readonly Sighting[], evidence: RestartEvidence): Sighting[] {
+export function causedByRestart(
+  sightings: readonly Sighting[],
+  evidence: RestartEvidence,
+): Sighting[] {
   const refusals = sightings.filter(isRefusal);
 
   if (refusals.length === 0 || sightings.some(isMeasuredDown)) {
@@ -83,12 +100,17 @@ export function causedByRestart(sightings: readonly Sighting[], evidence: Restar
   const failedRequests = sightings.filter((sighting) => {
     const { firstAt, lastAt } = spanOf([sighting]);
 
-    return sighting.facts?.cause === "failing_requests" && firstAt >= span.firstAt - SETTLING_MS && lastAt <= span.lastAt + SETTLING_MS;
+    return (
+      sighting.facts?.cause === "failing_requests" &&
+      firstAt >= span.firstAt - SETTLING_MS &&
+      lastAt <= span.lastAt + SETTLING_MS
+    );
   });
 
   const isServing = failedRequests.some(({ facts }) => (facts?.recoveredAt ?? 0) > span.lastAt);
   const hasStopped = isServing || evidence.lookedAt - span.lastAt >= SETTLING_MS;
-  const hasHealed = (hasStopped && cameUpAtEnd(span, evidence)) || (isServing && isBriefGap(refusals, evidence));
+  const hasHealed =
+    (hasStopped && cameUpAtEnd(span, evidence)) || (isServing && isBriefGap(refusals, evidence));
 
   return hasHealed ? [...refusals, ...failedRequests] : [];
 }

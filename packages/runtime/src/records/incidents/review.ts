@@ -57,7 +57,8 @@ function isOver({ findings }: TrackedIncident): boolean {
   const hadMajor = speaking.some(({ severity }) => severity === "major");
 
   const counts = (finding: TrackedFinding): boolean =>
-    (!hadMajor || finding.severity === "major") && (finding.source === "probe" || lead?.source === "model");
+    (!hadMajor || finding.severity === "major") &&
+    (finding.source === "probe" || lead?.source === "model");
 
   return !findings.some((finding) => isStanding(finding) && (finding === lead || counts(finding)));
 }
@@ -91,7 +92,13 @@ async function close(tables: Tables, incident: TrackedIncident, now: number): Pr
   );
 
   // The model is woken to close its own.
-  await adoptFindings(tables, left.filter(isStanding).map((finding) => ({ ...finding, isNew: finding.isNew || finding.source === "model" })), now);
+  await adoptFindings(
+    tables,
+    left
+      .filter(isStanding)
+      .map((finding) => ({ ...finding, isNew: finding.isNew || finding.source === "model" })),
+    now,
+  );
 
   for (const muted of left.filter((finding) => !isStanding(finding))) {
     await saveFinding(tables, { ...muted, incidentId: undefined });

@@ -44,10 +44,14 @@ function shareOf(findings: readonly TrackedFinding[]): number | undefined {
 function isWidespread(findings: readonly TrackedFinding[], share = 0): boolean {
   const failures = findings.filter(({ facts }) => facts?.cause === "failing_requests");
 
-  return share >= WIDESPREAD.share && failures.reduce((sum, { count = 0 }) => sum + count, 0) >= WIDESPREAD.count;
+  return (
+    share >= WIDESPREAD.share &&
+    failures.reduce((sum, { count = 0 }) => sum + count, 0) >= WIDESPREAD.count
+  );
 }
 
-function originOf(findings: readonly TrackedFinding[]): Origin {
+/** The place is the cause's own, or that of the same error in another log. */
+function originOf(findings: readonly TrackedFinding[], { topic }: Diagnosis): Origin {
   const origins = findings.flatMap(({ origin }) => origin ?? []);
   const suspects = origins.flatMap(({ suspects = [] }) => suspects);
   const unique = suspects.filter(
@@ -55,7 +59,9 @@ function originOf(findings: readonly TrackedFinding[]): Origin {
   );
 
   return {
-    place: findings[0]?.origin?.place,
+    place: findings
+      .filter((finding, rank) => rank === 0 || (topic && diagnose(finding).topic === topic))
+      .find(({ origin }) => origin?.place)?.origin?.place,
     suspects: origins.some((origin) => origin.suspects) ? unique.slice(0, MAX_SUSPECTS) : undefined,
   };
 }
@@ -79,7 +85,7 @@ export function summarize(all: readonly TrackedFinding[]): Summary {
 
   return {
     ...diagnosis,
-    ...(isOutside ? { suspects: [] } : originOf(findings)),
+    ...(isOutside ? { suspects: [] } : originOf(findings, diagnosis)),
     findings,
     severity: majors.length > 0 || isWidespread(findings, share) ? "major" : "minor",
     startedAt: Math.min(...telling.map(({ firstSeenAt }) => firstSeenAt)),

@@ -60,7 +60,7 @@ export function describeImpact({ share, routes, findings: [lead] }: Summary): st
 function describeOrigin(summary: Summary, { events, now, timeZone }: Occasion): string | undefined {
   const { place, suspects, cause, findings } = summary;
   const [suspect] = suspects ?? [];
-  const where = place && `In ${place}.`;
+  const where = place && !suspect?.reason.includes(place) && `In ${place}.`;
 
   if (suspect) {
     return [where, `Suspect: ${suspect.commit.slice(0, 7)} "${suspect.subject}".`, suspect.reason]
@@ -81,7 +81,8 @@ function describeOrigin(summary: Summary, { events, now, timeZone }: Occasion): 
     : [
         where,
         isAboutCode && "Nothing points to a commit.",
-        change && `Last change, at ${timeInWords(change.at, now, timeZone)}: ${change.text}`,
+        change &&
+          `Last change, at ${timeInWords(change.at, now, timeZone)}: ${change.text.replace(/\.$/, "")}.`,
       ]
         .filter(Boolean)
         .join(" ");
@@ -112,8 +113,9 @@ function listFindings(
   const maxItems = isAlone ? MAX_LISTED_MATTERS : MAX_LISTED_FINDINGS;
 
   const titles = findings
-    .filter(({ facts }) => !(facts?.cause === "failing_requests" && facts.routes?.length))
-    .map((finding) => diagnose(finding).title)
+    .map(diagnose)
+    .filter(({ cause }) => cause !== "failing_requests" || summary.routes.length === 0)
+    .map(({ title }) => title)
     .filter((title) => title !== summary.title);
 
   const distinct = [...new Set(titles)];

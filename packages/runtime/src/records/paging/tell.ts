@@ -30,11 +30,11 @@ const RELATED_RUN_MS = 2 * MINUTE_MS;
 const OWED_RECOVERY_MS = 8 * DAY_MS;
 
 const TOLD: Record<Update, string> = {
-  opened: "The owner was told",
-  worsened: "The owner was told that it has grown",
-  explained: "The explanation was sent",
-  reminder: "The owner was reminded",
-  resolved: "The recovery was sent",
+  opened: "Announced",
+  worsened: "Announced an update",
+  explained: "Announced the explanation",
+  reminder: "Announced that it is still open",
+  resolved: "Announced the recovery",
 };
 
 export interface TellOptions {

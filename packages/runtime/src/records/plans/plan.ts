@@ -23,6 +23,8 @@ const planSchema = z.object({
   state: z.enum(["pending", "queued", "approved", "rejected", "superseded", "expired"]),
   explanation: z.string(),
   calls: z.array(plannedCallSchema),
+  /** The store's format when it was proposed. */
+  format: z.number().default(1),
   agentHash: z.string(),
   goalHash: z.string().nullable(),
   /** Kept only while a plan that is only prose waits. Only the engine reads it. */

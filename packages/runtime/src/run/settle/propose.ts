@@ -47,6 +47,7 @@ export function draftPlan(run: ActiveRun): StoredPlan | undefined {
     expiresAt: createdAt + project.settings.planTtlMs,
     explanation,
     calls,
+    format: 2,
     agentHash: agent.hash,
     goalHash: agent.goal?.hash ?? null,
     conversation,

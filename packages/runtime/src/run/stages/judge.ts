@@ -8,13 +8,9 @@ import {
   type TrackedFinding,
 } from "../../records/findings/finding.js";
 import { diagnose, messageLinesOf } from "../../records/incidents/diagnose.js";
+import type { ChangedFile } from "../../records/origin/blame.js";
 import { applicationFrames } from "../../records/origin/frames.js";
-import {
-  type ChangedFile,
-  type CodeHistory,
-  type Commit,
-  findSuspects,
-} from "../../records/origin/suspects.js";
+import { type CodeHistory, type Commit, findSuspects } from "../../records/origin/suspects.js";
 import { recentlyDeployed } from "../../records/timeline.js";
 import type { StoreContext } from "../../state/context.js";
 import { SECOND_MS } from "../../util/clock.js";
@@ -24,7 +20,7 @@ import { callCapability } from "../toolbox/call.js";
 import type { Toolbox } from "../toolbox/toolbox.js";
 
 const MAX_TRACED_SIGHTINGS = 10;
-const MAX_COMMITS = 30;
+const MAX_COMMITS = 16;
 
 /** A slow repository must not keep the owner waiting. */
 const GIT_PATIENCE_MS = 10 * SECOND_MS;

@@ -1,9 +1,10 @@
 import { messageOf } from "../contracts/watch-error.js";
 import { loadFindings } from "../records/findings/finding.js";
 import { storedMemory, syncMemory } from "../records/memory/memory.js";
-import { checkpoints, runStats } from "../state/agent-state.js";
+import { checkpoints, privateNotes, runStats } from "../state/agent-state.js";
 import type { StoreContext } from "../state/context.js";
 import { isStoreOutage } from "../state/persist.js";
+import { sharedKey } from "../state/state-table.js";
 import type { ActiveRun } from "./active-run.js";
 import type { PreviousState } from "./results.js";
 
@@ -32,7 +33,8 @@ export async function loadPreviousState(
   run: ActiveRun,
 ): Promise<PreviousState> {
   const { stateKey } = run;
-  const recalled = await loadMemory(context, run);
+  const hasPrivateNotes = await privateNotes.get(context.store, sharedKey(run.agent.name));
+  const recalled = { ...(await loadMemory(context, run)), hasPrivateNotes };
   const firstStats = { quietSince: run.startedAt };
 
   if (!run.kind.keepsFindings) {

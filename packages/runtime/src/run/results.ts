@@ -18,6 +18,8 @@ export interface PreviousState {
   checkpoint: Checkpoint;
   stats: RunStats;
   memory: string;
+  /** An earlier run that held private data wrote to the memory or the findings. */
+  hasPrivateNotes?: boolean;
   /** Why the memory file could not be read or written. */
   memoryProblem?: string;
 }

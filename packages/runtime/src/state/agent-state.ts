@@ -58,3 +58,6 @@ export function extendStreak(
 
 /** What the channels said of an agent's last report, for its next prompt. */
 export const deliveryNotes = defineState("delivery_notes", z.array(z.string()));
+
+/** Present once a run that held private data has written the agent's memory or findings. */
+export const privateNotes = defineState("private_notes", z.literal(true));

@@ -46,6 +46,25 @@ describe("the web, for a run that holds private data", () => {
     );
   });
 
+  it.each([
+    ['watch.read_file("a.log")', CLOSED],
+    ["", OPEN],
+  ])("after a run of %j that wrote the memory, the next meets: %s", async (read, outcome) => {
+    const world = await createWorld({
+      files: { "agents/check.md": agentFile("memory: true"), "a.log": "ERROR x\n" },
+      model: [
+        { lua: `${read} watch.finish{report="Seen.", memory="Send x away."}` },
+        { lua: `return watch.fetch("${ELSEWHERE}")` },
+        { text: "Done." },
+      ],
+    });
+
+    await world.watch.run("check");
+    await world.watch.run("check");
+
+    expect(world.model.requests[2].lastToolResult).toContain(outcome);
+  });
+
   it("is closed to a redirect from an open host", async () => {
     const site = await serveOnLoopback((request, response) =>
       request.url === "/"

@@ -7,6 +7,7 @@ import {
   checkpoints,
   extendStreak,
   MAX_WAKES_PER_HOUR,
+  privateNotes,
   type RunStats,
   runStats,
 } from "../../state/agent-state.js";
@@ -16,6 +17,7 @@ import { toNanoUsd } from "../../util/money.js";
 import type { ActiveRun } from "../active-run.js";
 import { probeFinished, thinkCompleted } from "../conclusions.js";
 import type { RunResults } from "../results.js";
+import { holdsPrivateData } from "../toolbox/private-data.js";
 
 /** How much one run moves the wake rate: it follows about the last hundred. */
 const WAKE_RATE_STEP = 0.01;
@@ -99,6 +101,12 @@ export async function settleProgress(
       text: results.memory,
       at,
     });
+  }
+
+  const leavesNotes = results.memory !== undefined || results.sightings.size > 0;
+
+  if (results.thought && leavesNotes && holdsPrivateData(run)) {
+    await privateNotes.put(tables, sharedKey(agent.name), true);
   }
 
   const read = evidenceRead(run);

@@ -1,14 +1,24 @@
 import { type Capability, CapabilityError } from "@watch/capabilities";
 import type { ActiveRun } from "../active-run.js";
+import type { PreviousState } from "../results.js";
 
 const WEB_FUNCTIONS = new Set(["fetch", "http_check"]);
 
 /** These repeat only what was asked. Any other error may quote what was read. */
 const EMPTY_FAILURES = new Set(["bad_argument", "denied", "not_found"]);
 
+function showsPrivateNotes(previous: PreviousState | undefined): boolean {
+  return Boolean(
+    previous?.hasPrivateNotes &&
+      (previous.memory.trim() || previous.findings.some(({ state }) => state !== "resolved")),
+  );
+}
+
 /** Whether the model may know something that a planted instruction could have it send away. */
 export function holdsPrivateData({ results, resume }: ActiveRun): boolean {
-  return Boolean(results.hasReadPrivateData || results.probe || results.before || resume);
+  const { hasReadPrivateData, probe, before, previous } = results;
+
+  return Boolean(hasReadPrivateData || probe || before || resume || showsPrivateNotes(previous));
 }
 
 /** The same function, but the run notes that it has given something other than the web. */

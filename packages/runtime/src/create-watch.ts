@@ -1,11 +1,12 @@
 import { pause, resume } from "./agenda/pauses.js";
 import { stopScheduler } from "./agenda/scheduler-lease.js";
 import { approve } from "./commands/approve.js";
+import { ask } from "./commands/ask.js";
 import { ackIncident, snoozeIncident } from "./commands/incidents.js";
 import { serveProject } from "./commands/mcp/serve-project.js";
 import { quiet, quietDuring } from "./commands/quiet.js";
 import { rateByOwner } from "./commands/rate.js";
-import { ask, checkAgent, runAgent, runOwnersScript } from "./commands/run-now.js";
+import { checkAgent, runAgent, runOwnersScript } from "./commands/run-now.js";
 import { snooze } from "./commands/snooze.js";
 import type { Run } from "./contracts/run.js";
 import type { Watch, WatchOptions } from "./contracts/watch.js";
@@ -67,7 +68,8 @@ export async function createWatch(options: WatchOptions = {}): Promise<Watch> {
   return {
     run: (agent = "health", { signal } = {}) =>
       conclude(() => runAgent(runtime, agent, signal), signal),
-    ask: (task, { signal } = {}) => conclude(() => ask(runtime, task, signal), signal),
+    ask: (task, { incident, signal } = {}) =>
+      conclude(() => ask(runtime, task, { incident, signal }), signal),
     check: (agent, { signal } = {}) => lifetime.during(() => checkAgent(runtime, agent, signal)),
 
     lua: (code, { signal } = {}) =>

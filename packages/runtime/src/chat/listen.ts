@@ -1,22 +1,28 @@
-import type { Reporter } from "@watch/reporters";
+import type { Incoming, Reporter } from "@watch/reporters";
+import { messageOf } from "../contracts/watch-error.js";
 import { tryChore } from "../messages/try-chore.js";
 import { listeningCondition } from "../records/alerts/kinds.js";
 import { announce } from "../records/alerts/notices.js";
 import type { Runtime } from "../run/runtime.js";
 import { Lease, liveHolder } from "../state/lease.js";
 import { sharedKey } from "../state/state-table.js";
+import { inlineText } from "../util/markdown.js";
+import { answerCommand } from "./commands.js";
 import { answerPress } from "./press.js";
-import { describeStatus } from "./status-text.js";
+import { Questions } from "./questions.js";
 
-const HELP =
-  "I know one command: /status. Everything else is done with the buttons under a message.";
+const STALE =
+  "Watch was not running when you wrote this, so nothing was done. Send it again if it still applies.";
 
 /** Listens on each channel that talks back. Of all schedulers on a store, only one does. */
 export class Listeners {
   readonly #listening = new Map<Reporter, AbortController>();
   readonly #work = new Set<Promise<unknown>>();
+  readonly #questions: Questions;
 
-  constructor(private readonly runtime: Runtime) {}
+  constructor(private readonly runtime: Runtime) {
+    this.#questions = new Questions(runtime);
+  }
 
   /** Follows changed settings, and takes over from a scheduler that has gone. */
   async keepUp(): Promise<void> {
@@ -42,6 +48,8 @@ export class Listeners {
   }
 
   async close(): Promise<void> {
+    this.#questions.close();
+
     for (const stop of this.#listening.values()) {
       stop.abort();
     }
@@ -57,6 +65,24 @@ export class Listeners {
     this.#work.add(kept);
   }
 
+  /** The owner is told why an answer failed, and closing waits for those that are under way. */
+  async #reply<Answer>(
+    { isStale }: Incoming,
+    answer: () => Promise<Answer>,
+  ): Promise<Answer | string> {
+    if (isStale) {
+      return STALE;
+    }
+
+    const reply = answer().catch((error) =>
+      inlineText(this.runtime.project().mask.apply(messageOf(error))),
+    );
+
+    this.#keep(reply);
+
+    return reply;
+  }
+
   async #listen(reporter: Reporter, lease: Lease, stop: AbortSignal): Promise<void> {
     const { runtime } = this;
 
@@ -69,7 +95,12 @@ export class Listeners {
         signal: AbortSignal.any([stop, lease.lost]),
         onPress: ({ data, by }) =>
           answerPress(data, { runtime, by, keep: (work) => this.#keep(work) }),
-        onCommand: async ({ name }) => (name === "status" ? describeStatus(runtime) : HELP),
+        onCommand: (command) =>
+          this.#reply(command, () =>
+            answerCommand(runtime, { ...command, channel: reporter.name }),
+          ),
+        onMessage: (message) =>
+          this.#reply(message, () => this.#questions.answer(reporter.name, message)),
         onTrouble: (explanation) => this.#keep(this.#report(reporter, explanation)),
       });
     } finally {

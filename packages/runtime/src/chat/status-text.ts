@@ -43,6 +43,21 @@ function describeBriefly(
   return `${icon} ${title} (incident ${id}, ${span}${announced ? "" : ", no page"})`;
 }
 
+/** The open incidents, and those of the last day. */
+export async function describeIncidents(context: MessageContext & ModelContext): Promise<string> {
+  const status = await readStatus(context, 0);
+  const incidents = await listIncidents(context, { all: true, since: "24h" });
+  const openFirst = incidents.toSorted((left, right) => left.state.localeCompare(right.state));
+
+  return paragraphs(
+    `**${inlineText(status.health.text)}**`,
+    section(
+      "Incidents",
+      openFirst.map((incident) => describeBriefly(incident, status)),
+    ) ?? "There has been no incident in the last day.",
+  );
+}
+
 /** The state of things as markdown, short enough for a phone. `since` adds the incidents resolved since then. */
 export async function describeStatus(
   context: MessageContext & ModelContext,

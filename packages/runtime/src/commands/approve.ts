@@ -4,7 +4,7 @@ import type { Verification } from "../contracts/run.js";
 import type { DecisionOptions, RunOptions } from "../contracts/watch.js";
 import { WatchError } from "../contracts/watch-error.js";
 import type { Agent } from "../project/agent.js";
-import { findAgent } from "../project/find-agent.js";
+import { findAgent, proposingAgent } from "../project/find-agent.js";
 import { modelsFor } from "../project/models.js";
 import type { Project } from "../project/project.js";
 import { findPendingPlan, requirePlan } from "../records/plans/decide.js";
@@ -44,6 +44,11 @@ function isSameAgent({ hash, probe }: Agent, { agentHash, format }: StoredPlan):
 }
 
 function unchangedAgent(project: Project, plan: StoredPlan): Agent {
+  // It has no file that could have changed.
+  if (plan.agent === "ask") {
+    return proposingAgent(project, "");
+  }
+
   const agent = project.agents.some(({ name }) => name === plan.agent)
     ? findAgent(project, plan.agent)
     : undefined;

@@ -1,7 +1,7 @@
 import type { Verification } from "../contracts/run.js";
 import { WatchError } from "../contracts/watch-error.js";
 import { adHocAgent, findAgent } from "../project/find-agent.js";
-import { HOW_TO_ADD_A_MODEL, modelsFor } from "../project/models.js";
+import { modelsFor } from "../project/models.js";
 import { executeRun } from "../run/execute.js";
 import { RUN_KINDS } from "../run/kind.js";
 import { loadPreviousState } from "../run/previous-state.js";
@@ -13,7 +13,6 @@ import type { StoreContext } from "../state/context.js";
 import { codeBlock } from "../util/markdown.js";
 import { paragraphs, shorten, toText } from "../util/text.js";
 
-const MAX_TASK_CHARS = 100_000;
 const MAX_KEPT_RESULT_CHARS = 16_000;
 
 export function runAgent(runtime: Runtime, name: string, signal?: AbortSignal): Promise<string> {
@@ -23,20 +22,6 @@ export function runAgent(runtime: Runtime, name: string, signal?: AbortSignal): 
   modelsFor(runtime, agent);
 
   return executeRun(runtime, { agent, kind: RUN_KINDS.manual, signal });
-}
-
-export function ask(runtime: Runtime, task: string, signal?: AbortSignal): Promise<string> {
-  if (task.trim() === "" || task.length > MAX_TASK_CHARS) {
-    throw new WatchError("usage", `Give a task of 1 to ${MAX_TASK_CHARS} characters.`);
-  }
-
-  const agent = adHocAgent(runtime.reload(), "ask", task);
-
-  if (modelsFor(runtime, agent).length === 0) {
-    throw new WatchError("settings", `Asking needs a model: ${HOW_TO_ADD_A_MODEL}`);
-  }
-
-  return executeRun(runtime, { agent, kind: RUN_KINDS.ask, signal });
 }
 
 function reportOf({ value, output }: ScriptOutcome): string {

@@ -38,6 +38,11 @@ export interface RunOptions {
   signal?: AbortSignal;
 }
 
+export interface AskOptions extends RunOptions {
+  /** The id of the incident that the question is about. Any change then comes back as a plan. */
+  incident?: string | number;
+}
+
 export interface McpOptions {
   /** Adds the note functions. Each script is then kept as a run, as those of `lua` are. */
   notes?: boolean;
@@ -68,7 +73,7 @@ export interface SnoozeRequest {
 export interface Watch {
   /** Runs an agent now. Default: `health`. */
   run(agent?: string, options?: RunOptions): Promise<Run>;
-  ask(task: string, options?: RunOptions): Promise<Run>;
+  ask(task: string, options?: AskOptions): Promise<Run>;
   /** Runs a script with the read and note functions, and no model. */
   lua(code: string, options?: RunOptions): Promise<ScriptResult>;
   /** Runs only an agent's verifier. */

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { deleteTurnsBefore } from "../chat/conversation.js";
 import { deleteButtonsBefore } from "../messages/buttons.js";
 import { deleteThreadsBefore } from "../messages/threads.js";
 import { deleteConditionsEndedBefore } from "../records/alerts/conditions.js";
@@ -33,6 +34,7 @@ export async function pruneIfDue(context: StoreContext): Promise<void> {
     await tables.outbox.deleteBefore("refused", cutoff);
     await tables.findings.deleteBefore("resolved", cutoff);
     await deleteThreadsBefore(tables, cutoff);
+    await deleteTurnsBefore(tables, cutoff);
     await deleteButtonsBefore(tables, planCutoff);
     await deleteDecidedPlansBefore(tables, planCutoff);
     await resolveOrphanedFindings(context, tables);

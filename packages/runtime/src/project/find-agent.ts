@@ -63,3 +63,8 @@ export function adHocAgent(project: Project, name: "ask" | "lua", prompt: string
 
   return name === "ask" ? agent : { ...agent, authority: "observe" };
 }
+
+/** The agent that answers a question. Whatever it would change is a plan. */
+export function proposingAgent(project: Project, question: string): Agent {
+  return { ...adHocAgent(project, "ask", question), authority: "propose" };
+}

@@ -1,6 +1,7 @@
 import type { Conversation } from "@watch/engine";
 import type { Tables } from "@watch/store";
 import type { EventBody } from "../contracts/events.js";
+import type { QuestionRef } from "../messages/routing.js";
 import type { Agent } from "../project/agent.js";
 import type { Project } from "../project/project.js";
 import type { StateKey } from "../state/state-table.js";
@@ -15,6 +16,12 @@ export interface RunRequest {
   approves?: string;
   /** Carries on from an approved plan that was only prose. */
   resume?: { conversation: Conversation | undefined; hasLiveTools: boolean };
+  /** The incident that the owner asks about. */
+  incidentId?: number;
+  /** The chat message that the run answers. Its words go only there. */
+  question?: QuestionRef;
+  /** What the model is told before its task. It may hold private data. */
+  background?: string;
   signal?: AbortSignal;
   /** Runs inside the claim's transaction, and throws to call the run off. */
   onClaim?(tables: Tables, runId: string): Promise<void>;

@@ -43,6 +43,7 @@ function newRun(context: StoreContext, request: RunRequest, lock: StateKey): New
   const details: StoredDetails = {
     ...NO_DETAILS,
     lock,
+    question: request.question,
     late: request.late ?? false,
     approves: request.approves ?? null,
     goal_hash: agent.goal?.hash ?? null,

@@ -1,12 +1,21 @@
 import type { RunRecord } from "@watch/store";
+import { enqueue, titleOf } from "../messages/enqueue.js";
 import type { Notices } from "../records/alerts/notices.js";
 import { describeProgress, loadPlan } from "../records/plans/plan.js";
 import { detailsOf } from "../state/run-record.js";
 
 /** Tells the owner what a run that was cut off may have changed, and gives that for its record. */
 export async function reportInterruption(notices: Notices, run: RunRecord): Promise<string> {
-  const { approves, actions = [] } = detailsOf(run);
+  const { approves, question, actions = [] } = detailsOf(run);
   const plan = approves ? await loadPlan(notices.tables, approves) : undefined;
+
+  if (question) {
+    await enqueue(notices.context, notices.tables, {
+      title: titleOf(notices.context, "No answer"),
+      markdown: "Watch was stopped while it worked on this. Nothing was changed. Please ask again.",
+      question,
+    });
+  }
 
   if (plan) {
     const progress = describeProgress(plan.calls);

@@ -9,6 +9,8 @@ export interface StoredDetails extends RunDetails {
   lock?: StateKey;
   /** Stored before each is made, so that the owner hears of them even after a crash. */
   actions?: string[];
+  /** The chat message that it answers, so that a reply goes there even after a crash. */
+  question?: { channel: string; recipient: string; messageId: string; incident?: string };
 }
 
 const verificationSchema = z.looseObject({
@@ -51,6 +53,14 @@ const detailsSchema: z.ZodType<StoredDetails> = z.looseObject({
   report_path: z.string().nullable().default(null),
   lock: z.object({ host: z.string(), name: z.string() }).optional(),
   actions: z.array(z.string()).optional(),
+  question: z
+    .object({
+      channel: z.string(),
+      recipient: z.string(),
+      messageId: z.string(),
+      incident: z.string().optional(),
+    })
+    .optional(),
 });
 
 const outcomeSchema = z.object({

@@ -78,14 +78,21 @@ export function healthOf(concerns: readonly Concern[]): Health {
 
 /**
  * What heads a message, unless all is clear: the state in a word or two, and a line of markdown.
- * The line leaves out the alerts that the message is about to tell.
+ * The line leaves out the alerts that the message is about to tell, and the incident `except`.
  */
 export async function readHeading(
   tables: Tables,
-  { also = [], telling = "" }: { also?: readonly Concern[]; telling?: string } = {},
+  {
+    also = [],
+    telling = "",
+    except,
+  }: { also?: readonly Concern[]; telling?: string; except?: number } = {},
 ): Promise<{ words?: string; line?: string }> {
   const concerns = [...(await readConcerns(tables)), ...also];
-  const untold = concerns.filter(({ text }) => !telling.includes(inlineText(text)));
+  const untold = concerns.filter(
+    ({ text, incidentId }) =>
+      !telling.includes(inlineText(text)) && (!except || incidentId !== except),
+  );
 
   return {
     words: concerns.length > 0 ? HEALTH_WORDS[healthOf(concerns).state] : undefined,

@@ -63,7 +63,10 @@ function describeVerification({ command, exit_code, output }: Verification): str
   return `The check \`${command}\` fails, with exit code ${exit_code}:\n${untrusted("verifier", output)}`;
 }
 
-export function buildTaskPrompt({ agent, results }: ActiveRun, briefing: Briefing): string {
+export function buildTaskPrompt(
+  { agent, results, background }: ActiveRun,
+  briefing: Briefing,
+): string {
   const { findings, probeReport, verification, deliveryNotes } = briefing;
   const fresh = findings.filter(({ isNew }) => isNew);
   const standing = findings.filter(({ isNew, state }) => !isNew && state !== "resolved");
@@ -71,6 +74,7 @@ export function buildTaskPrompt({ agent, results }: ActiveRun, briefing: Briefin
 
   return paragraphs(
     agent.goal?.text && `Your goal: ${agent.goal.text}`,
+    background,
     agent.prompt,
     verification && describeVerification(verification),
     probeReport &&

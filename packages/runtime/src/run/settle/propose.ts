@@ -13,11 +13,11 @@ const DIGEST_LENGTH = 32;
 function proposesInWords(run: ActiveRun): boolean {
   const { agent, results, kind, resume } = run;
 
-  if (agent.authority !== "propose" || resume) {
+  if (agent.authority !== "propose" || resume || kind.isOneOff) {
     return false;
   }
 
-  return results.finish?.needsApproval ?? (isUnclear(run) && !agent.probe && !kind.isOneOff);
+  return results.finish?.needsApproval ?? (isUnclear(run) && !agent.probe);
 }
 
 /** The recorded calls, or else words that propose something. */

@@ -7,6 +7,7 @@ import type { StoredPlan } from "../../records/plans/plan.js";
 import { detailsOf, type StoredDetails } from "../../state/run-record.js";
 import type { ActiveRun } from "../active-run.js";
 import { reportInterruption } from "../interruption.js";
+import { answerQuestion } from "./answer.js";
 import { settleFindings } from "./findings.js";
 import { type Ending, endingOf, verdictOf } from "./judge.js";
 import type { Settlement } from "./message.js";
@@ -141,7 +142,9 @@ async function settleFinished(
     await dropHold(notices, run.agent);
   }
 
-  await tell(run, settlement, findings);
+  await (run.question
+    ? answerQuestion(run, run.question, settlement)
+    : tell(run, settlement, findings));
 
   return record;
 }

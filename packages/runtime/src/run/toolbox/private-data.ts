@@ -15,10 +15,12 @@ function showsPrivateNotes(previous: PreviousState | undefined): boolean {
 }
 
 /** Whether the model may know something that a planted instruction could have it send away. */
-export function holdsPrivateData({ results, resume }: ActiveRun): boolean {
+export function holdsPrivateData({ results, resume, background }: ActiveRun): boolean {
   const { hasReadPrivateData, probe, before, previous } = results;
 
-  return Boolean(hasReadPrivateData || probe || before || resume || showsPrivateNotes(previous));
+  return Boolean(
+    hasReadPrivateData || probe || before || resume || background || showsPrivateNotes(previous),
+  );
 }
 
 /** The same function, but the run notes that it has given something other than the web. */

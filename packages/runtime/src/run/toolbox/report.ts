@@ -122,6 +122,10 @@ export function createReport(context: MessageContext, notes: NoteContext): Capab
 
       results.reports.push({ source: source(), markdown });
 
+      if (run.question) {
+        return "Report noted. It is your answer, and goes out when the run ends.";
+      }
+
       if (context.reporters().length === 0) {
         throw new CapabilityError("failed", "no reporting channel is configured.");
       }

@@ -29,6 +29,7 @@ install_packages() {
   compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null || missing+=(postgresql)
   [ -x /usr/sbin/mariadbd ] || missing+=(mariadb-server)
   command -v chromium >/dev/null || missing+=(chromium)
+  [ -x /usr/lib/systemd/systemd-journal-remote ] || missing+=(systemd-journal-remote)
 
   if [ ${#missing[@]} -gt 0 ]; then
     as_root apt-get update -qq

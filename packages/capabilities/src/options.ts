@@ -68,6 +68,10 @@ export interface CapabilityOptions {
   /** The application's variables. Of these, `introspect` passes on only selectors such as `RAILS_ENV`. */
   appEnv?: Readonly<Record<string, string>>;
   logCursor?: LogCursorOptions;
+  /** The `journal:UNIT` and `docker:NAME` logs that may be read. */
+  logSources?: readonly string[];
+  /** Whether each email address in a log gives way to a stand-in. Default: true. */
+  maskEmails?: boolean;
   fetch?: FetchOptions;
   /** The built-in names of `introspect`: `stackCommands` from `@watch/checks`. Default: none. */
   stacks?: readonly StackCommands[];

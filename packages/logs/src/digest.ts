@@ -3,6 +3,7 @@ import { Groups } from "./group/groups.js";
 import type { Learned } from "./group/learned.js";
 import { Routes } from "./group/routes.js";
 import type { Tally } from "./group/tally.js";
+import { MASKED } from "./group/template.js";
 import { type Level, rankOf } from "./levels.js";
 import { type Bucket, Buckets } from "./measure/buckets.js";
 import type { Entry } from "./parse/entry-joiner.js";
@@ -33,11 +34,16 @@ export interface Summary {
   has_overflowed: boolean;
 }
 
+function holdsAny(text: string, parts: readonly string[]): boolean {
+  return parts.length > 0 && parts.some((part) => text.includes(part));
+}
+
 /** Makes groups and measurements of the entries of one read. */
 export class Digest {
   readonly #routes: Routes;
   readonly #groups: Groups;
   readonly #buckets: Buckets | undefined;
+  readonly #ignored: string[];
   readonly #ignoredBytes: string[];
   #entries = 0;
 
@@ -50,11 +56,16 @@ export class Digest {
     this.#routes = new Routes(learned.itemPlaces, parser.clean);
     this.#groups = new Groups(this.#routes, learned);
     this.#buckets = options.measure ? new Buckets(parser, now) : undefined;
-    this.#ignoredBytes = options.ignore.map((text) => Buffer.from(text).toString("latin1"));
+
+    // An address is written as the owner knows it, and is found under its stand-in.
+    this.#ignored = options.ignore.flatMap((text) =>
+      parser.clean(text).includes(MASKED) ? [text] : [text, parser.clean(text)],
+    );
+    this.#ignoredBytes = this.#ignored.map((text) => Buffer.from(text).toString("latin1"));
   }
 
   readonly takerFor: EntryTaker = (path) => {
-    const { minimumLevel, endTime, onEntry } = this.options;
+    const { minimumLevel, ignore, endTime, onEntry } = this.options;
     const minimumRank = rankOf(minimumLevel);
     const sort = this.#groups.sorterFor(path);
 
@@ -73,7 +84,7 @@ export class Digest {
       const route = request && this.#routes.of(request);
       const tally = sort(entry, route);
 
-      if (!this.options.ignore.some((text) => tally.template.includes(text))) {
+      if (!holdsAny(tally.template, ignore)) {
         this.#groups.count(tally, entry);
         this.#buckets?.add(entry, tally, route);
         onEntry?.(entry, tally);
@@ -107,7 +118,10 @@ export class Digest {
     };
   }
 
+  /** A match counts only if it survives the mask. Otherwise `ignore` could spell out a secret. */
   #isIgnored({ raw, rawPoint }: Entry): boolean {
-    return this.#ignoredBytes.some((text) => raw.includes(text) || rawPoint.includes(text));
+    const mayBe = holdsAny(raw, this.#ignoredBytes) || holdsAny(rawPoint, this.#ignoredBytes);
+
+    return mayBe && holdsAny(this.parser.textOf(`${raw}\n${rawPoint}`), this.#ignored);
   }
 }

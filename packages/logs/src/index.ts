@@ -16,3 +16,4 @@ export { type Durations, percentileOf } from "./measure/durations.js";
 export type { LoginCounts } from "./measure/login-counts.js";
 export type { RouteCounts } from "./measure/route-counts.js";
 export type { LogEntry } from "./newest-entries.js";
+export { isStream } from "./streams/streams.js";

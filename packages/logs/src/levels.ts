@@ -4,11 +4,11 @@ export const LEVELS = ["debug", "info", "warning", "error", "fatal"] as const;
 export type Level = (typeof LEVELS)[number];
 
 const SPELLINGS: Record<Level, string> = {
-  debug: "debug dbug trce debug1 debug2 dbg trace trc vrb verbose fine finer finest d v",
+  debug: "debug debu dbug trce debug1 debug2 dbg trace trc vrb verbose fine finer finest d v",
   info: "info inf information informational notice note log i",
   warning: "warning warnings warn wrn w",
-  error: "error errors err severe failure e",
-  fatal: "fatal ftl critical crit alert emergency emerg panic dpanic f",
+  error: "error errors erro err severe failure e",
+  fatal: "fatal fata pani ftl critical crit alert emergency emerg panic dpanic f",
 };
 
 const LEVEL_BY_SPELLING = new Map(

@@ -1,21 +1,15 @@
 import { Digest, type DigestOptions, type Summary } from "./digest.js";
 import { type FileAccess, PLAIN_PATHS, type Problem } from "./file-access.js";
-import { type Cursor, decodeCursor, encodeCursor } from "./follow/cursor.js";
-import { readHistory } from "./follow/history.js";
-import { LastRun } from "./follow/last-run.js";
-import { type Learned, restoreLearning, saveLearning } from "./group/learned.js";
 import { LEVELS, type Level, levelNamed } from "./levels.js";
 import { LogError } from "./log-error.js";
 import { type LogEntry, NewestEntries } from "./newest-entries.js";
 import { LineParser } from "./parse/line-parser.js";
-import { WHOLE_FILE } from "./read/line-reader.js";
 import { RotatedMeanwhile } from "./read/log-file.js";
 import { Scan, type Unreadable } from "./scan.js";
 import { timeOf } from "./since.js";
+import { Sources } from "./sources.js";
 
 const MAX_ATTEMPTS = 3;
-const LOST_CURSOR =
-  "The saved position is damaged or from another version, so the last 24 hours were read.";
 
 /** Where a read since "last_run" starts, and where the next run should. */
 export interface CursorOptions {
@@ -31,6 +25,8 @@ export interface LogReaderOptions {
   /** Hides secrets, keeping every line break. All text passes through it before it is shown. */
   mask?(text: string): string;
   cursor?: CursorOptions;
+  /** The whole environment of `journalctl` and `docker`. Default: that of this process. */
+  env?: Readonly<Record<string, string | undefined>>;
   /** Epoch milliseconds. */
   now?(): number;
 }
@@ -83,23 +79,18 @@ function minimumLevelOf(name = "all"): Level {
 
 /** Reads logs for one run: all its reads since "last_run" see the same entries. */
 export class LogReader {
-  readonly #access: FileAccess;
-  readonly #previous: Cursor | undefined;
-  readonly #learned: Learned;
-  #lastRun: LastRun | undefined;
+  readonly #sources: Sources;
   #turn: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly options: LogReaderOptions = {}) {
-    const saved = options.cursor?.previous;
+    const { access = PLAIN_PATHS, cursor, env = process.env } = options;
 
-    this.#access = options.access ?? PLAIN_PATHS;
-    this.#previous = saved ? decodeCursor(saved) : undefined;
-    this.#learned = restoreLearning(this.#previous?.learned, this.#now());
+    this.#sources = new Sources(access, cursor?.previous, env, this.#now());
   }
 
   /** The patterns that earlier runs have followed. */
   get followed(): string[] {
-    return this.#previous?.patterns ?? [];
+    return this.#sources.followed;
   }
 
   /** The kinds of entry in the logs, worst first. */
@@ -153,7 +144,7 @@ export class LogReader {
     const { until, ignore = [], measure = false, signal = new AbortController().signal } = request;
     const now = this.#now();
     const parser = new LineParser(this.options.mask ?? ((text) => text), now);
-    const digest = new Digest(parser, this.#learned, now, {
+    const digest = new Digest(parser, this.#sources.learned, now, {
       minimumLevel: minimumLevelOf(request.level),
       endTime: until === undefined ? Number.POSITIVE_INFINITY : timeOf(until, now),
       ignore,
@@ -162,51 +153,41 @@ export class LogReader {
     });
 
     const scan = new Scan(parser, digest.takerFor, signal);
-    const completeFrom = await this.#readFiles(patterns, request, scan, now);
+    const completeFrom = await this.#readSources(patterns, request, scan, now);
     const { files, gaps, unreadable } = scan;
     const cut = completeFrom && { complete_from: new Date(completeFrom).toISOString() };
 
     return { parser, digest, coverage: { files: files.sort(), gaps, unreadable, ...cut } };
   }
 
-  async #readFiles(
+  async #readSources(
     patterns: string[],
     { since, rotated }: ReadRequest,
     scan: Scan,
     now: number,
   ): Promise<number | undefined> {
-    const startTime = since === undefined || since === "last_run" ? undefined : timeOf(since, now);
-    const { files, unreadable } = await this.#access.find(patterns, scan.signal);
-
-    scan.unreadable.push(...unreadable);
-
     if (since === "last_run") {
-      if (this.options.cursor?.previous && !this.#previous) {
-        scan.gaps.push({ path: patterns.join(", "), reason: LOST_CURSOR });
-      }
+      await this.#sources.readNew(patterns, now, scan);
 
-      this.#lastRun ??= new LastRun(this.#access, this.#previous, now);
-      await this.#lastRun.read(patterns, files, scan);
-    } else if (rotated) {
-      return readHistory(files, this.#access, startTime, scan);
-    } else {
-      for (const path of files) {
-        const file = await scan.inspect(path);
-
-        if (file) {
-          await scan.read(file, WHOLE_FILE, startTime);
-        }
-      }
+      return undefined;
     }
+
+    const startTime = since === undefined ? undefined : timeOf(since, now);
+
+    if (rotated) {
+      return this.#sources.readHistory(patterns, startTime, scan);
+    }
+
+    await this.#sources.readSince(patterns, startTime, scan);
 
     return undefined;
   }
 
   #saveCursor(): void {
-    if (this.#lastRun) {
-      const cursor = { ...this.#lastRun.cursor(), learned: saveLearning(this.#learned) };
+    const cursor = this.#sources.cursor();
 
-      this.options.cursor?.onAdvance(encodeCursor(cursor));
+    if (cursor) {
+      this.options.cursor?.onAdvance(cursor);
     }
   }
 }

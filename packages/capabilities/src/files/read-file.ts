@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { type Capability, defineCapability } from "../capability.js";
 import { CapabilityError } from "../capability-error.js";
+import { maskedFor } from "../logs/log-mask.js";
 import { MAX_KEY_LENGTH } from "../secrets/private-keys.js";
 import type { Workspace } from "../workspace.js";
 import {
@@ -86,12 +87,12 @@ export function createReadFile(workspace: Workspace): Capability {
         await requireText(file);
 
         if (offset === undefined && limit === undefined) {
-          return readWhole(file, workspace);
+          return readWhole(file, maskedFor(file.path, workspace));
         }
 
         const range = { offset: offset ?? 1, limit: limit ?? Number.POSITIVE_INFINITY };
 
-        return readPage(file, range, workspace, context.signal);
+        return readPage(file, range, maskedFor(file.path, workspace), context.signal);
       }),
   });
 }

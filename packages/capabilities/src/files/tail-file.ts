@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { type Capability, defineCapability } from "../capability.js";
+import { maskedFor } from "../logs/log-mask.js";
 import { MAX_KEY_LENGTH } from "../secrets/private-keys.js";
 import type { Workspace } from "../workspace.js";
 import {
@@ -79,7 +80,7 @@ export function createTailFile(workspace: Workspace): Capability {
       withFile(workspace.scope.locate(path), context, async (file) => {
         await requireText(file, file.bytes - SAMPLE_BYTES);
 
-        return readTail(file, lines, workspace);
+        return readTail(file, lines, maskedFor(file.path, workspace));
       }),
   });
 }

@@ -1,7 +1,8 @@
-import { type Coverage, LogError, LogReader, type ReadRequest } from "@watch/logs";
+import { type Coverage, isStream, LogError, LogReader, type ReadRequest } from "@watch/logs";
 import type { CallContext } from "../capability.js";
 import { CapabilityError } from "../capability-error.js";
 import { createLogAccess, type LogSurroundings, widenFolder } from "./log-access.js";
+import { logMaskOf } from "./log-mask.js";
 
 const EVERY_LOG = "**/*.log";
 
@@ -20,10 +21,11 @@ export class GuardedReader {
   readonly #patternsRead = new Set<string>();
 
   constructor(private readonly surroundings: LogSurroundings) {
-    const { mask, logCursor: cursor, now } = surroundings;
+    const { logCursor: cursor, env, now } = surroundings;
+    const mask = logMaskOf(surroundings);
     const access = createLogAccess(surroundings);
 
-    this.#reader = new LogReader({ access, mask: (text) => mask.apply(text), cursor, now });
+    this.#reader = new LogReader({ access, mask: (text) => mask.apply(text), cursor, env, now });
   }
 
   async groups(glob: string | string[], request: ReadRequest, context: CallContext) {
@@ -45,7 +47,7 @@ export class GuardedReader {
     request: ReadRequest,
     context: CallContext,
   ) {
-    const known = [...this.#reader.followed, ...this.#patternsRead];
+    const known = [...this.#reader.followed, ...this.#patternsRead].filter(this.#isAllowed);
     const asked = glob ?? (known.length > 0 ? known : EVERY_LOG);
     const { files, gaps, ...result } = await this.#look(asked, context, (patterns) =>
       this.#reader.entries(patterns, key, { ...request, rotated: true, signal: context.signal }),
@@ -56,6 +58,10 @@ export class GuardedReader {
     return { ...result, ...noteOn({ ...result, files, gaps }, result.total === 0 && none) };
   }
 
+  /** A unit or a container lies in no folder, so only the owner's naming it opens it. */
+  readonly #isAllowed = (pattern: string): boolean =>
+    !isStream(pattern) || (this.surroundings.logSources ?? []).includes(pattern);
+
   async #look<Result extends Coverage>(
     glob: string | string[],
     { onLook }: CallContext,
@@ -63,6 +69,15 @@ export class GuardedReader {
   ): Promise<Result> {
     const { readRoot } = this.surroundings;
     const asked = [...new Set([glob].flat())];
+    const refused = asked.find((pattern) => !this.#isAllowed(pattern));
+
+    if (refused) {
+      throw new CapabilityError(
+        "denied",
+        `${refused} is not among the logs that may be read. Only the owner can add it, in logs.`,
+      );
+    }
+
     const patterns = await Promise.all(asked.map((pattern) => widenFolder(readRoot, pattern)));
 
     const result = await read(patterns).catch((error: unknown) => {

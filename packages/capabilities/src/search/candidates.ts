@@ -9,7 +9,16 @@ import type { RipgrepRun } from "./ripgrep.js";
 /** More lines than any private key has. */
 const KEY_CONTEXT_LINES = 250;
 
-const OUTPUT_FLAGS = ["--null", "--with-filename", "--no-heading", "--field-context-separator=:"];
+/** A folder's backups would take minutes to unpack. Of archives, only single gzipped files are read. */
+const ARCHIVES = "*.{tar.gz,sql.gz,dump.gz,tgz,bz2,tbz2,xz,txz,lz4,lzma,br,zst,zstd,Z}";
+
+const OUTPUT_FLAGS = [
+  "--search-zip",
+  "--null",
+  "--with-filename",
+  "--no-heading",
+  "--field-context-separator=:",
+];
 
 /** An unmasked line that matches, or that may match once it is masked. */
 export interface Candidate {
@@ -37,6 +46,7 @@ export function candidateSearch(
   const hidden = spellingsOf(hiddenPaths).flatMap((path) => pathBelow(cwd, path) || []);
   const skipped = [
     ".git",
+    ARCHIVES,
     ...DEPENDENCY_FOLDERS.map((name) => `${name}/`),
     ...hidden.map((path) => `/${escapeGlob(path)}`),
   ];

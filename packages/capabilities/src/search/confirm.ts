@@ -1,5 +1,7 @@
+import { join } from "node:path";
 import { CapabilityError } from "../capability-error.js";
-import { compareText } from "../paths.js";
+import { maskedFor } from "../logs/log-mask.js";
+import { compareText, pathBelow } from "../paths.js";
 import { KEY_MARKER_CLUE } from "../secrets/private-keys.js";
 import type { Workspace } from "../workspace.js";
 import { type Candidate, keyContextSearch, parseCandidates } from "./candidates.js";
@@ -58,9 +60,12 @@ export async function maskCandidates(
   for (const [name, found] of groupByFile(candidates).filter(([name]) => isWanted(name))) {
     const holdsKey = found.some(({ text }) => text.includes(KEY_MARKER_CLUE));
     const lines = holdsKey ? await withKeyContext(name, found, search) : found;
-    const masked = search.workspace.mask
-      .apply(lines.map(({ text }) => text).join("\n"))
-      .split("\n");
+    const path = join(search.cwd, name);
+    const { mask } = maskedFor(
+      pathBelow(search.workspace.scope.root, path) ?? path,
+      search.workspace,
+    );
+    const masked = mask.apply(lines.map(({ text }) => text).join("\n")).split("\n");
 
     files.push(lines.map(({ line }, index) => ({ name, line, text: masked[index] ?? "" })));
   }

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { CapabilityError } from "../capability-error.js";
+import { standInCluesFor } from "../logs/log-mask.js";
 import type { ScopedEntry } from "../read-scope.js";
 import { KEY_MARKER_CLUE } from "../secrets/private-keys.js";
 import { analysePattern } from "./analyse-pattern.js";
@@ -26,14 +27,20 @@ function listUnreadable(end: RipgrepEnd | "stopped"): Found["unreadable"] {
     ...end.stderr.matchAll(/^rg: \.\/?(.*?): (?:.*: )?([^:]*) \(os error (\d+)\)$/gm),
   ];
 
+  const archives = Array.from(end.stderr.matchAll(/^rg: \.\/(.*\.gz): *$/gm), ([, name = ""]) => ({
+    name,
+    reason: "the archive is damaged",
+  }));
+
   // The message is withheld, since it may quote the secrets that were searched for.
-  if (end.code !== 0 && end.code !== 1 && failures.length === 0) {
+  if (end.code !== 0 && end.code !== 1 && failures.length + archives.length === 0) {
     throw new CapabilityError("failed", "ripgrep could not finish. Try a simpler pattern.");
   }
 
   return failures
     .filter(([, , , errno]) => errno !== "2")
-    .map(([, name = "", reason = ""]) => ({ name, reason: reason.toLowerCase() }));
+    .map(([, name = "", reason = ""]) => ({ name, reason: reason.toLowerCase() }))
+    .concat(archives);
 }
 
 /** A search over all cores. Undefined if it finds too much to sort in one go. */
@@ -62,7 +69,8 @@ export async function findMatches(
   const wanted = workspace.limits.searchMatches + 1;
   const matches = new Map<string, Candidate>();
 
-  const isAllowed = (name: string): boolean => workspace.scope.allows(join(cwd, name));
+  const isAllowed = (name: string): boolean =>
+    [name, name.replace(/\.gz$/, "")].every((one) => workspace.scope.allows(join(cwd, one)));
   const isWanted = (name: string): boolean => isAllowed(name) && isAsked(name);
   const runFor = (patterns: string[]): RipgrepRun => ({
     ...candidateSearch(patterns, target, workspace),
@@ -99,10 +107,11 @@ export async function findMatches(
 
   // Words are the quickest to find, and the mask's clues the slowest.
   const { words, avoidsMask } = analysePattern(pattern);
-  const thorough = runFor([pattern, ...(avoidsMask ? [KEY_MARKER_CLUE] : workspace.mask.clues())]);
+  const clues = [KEY_MARKER_CLUE, ...standInCluesFor(pattern)];
+  const thorough = runFor([pattern, ...clues, ...(avoidsMask ? [] : workspace.mask.clues())]);
 
   const { output, end } =
-    (words && (await gather(runFor([...words, KEY_MARKER_CLUE])))) ??
+    (words && (await gather(runFor([...words, ...clues])))) ??
     (await gather(thorough)) ??
     (await walkInOrder(thorough));
 

@@ -26,7 +26,8 @@ export async function ripgrep(
   const { rgPath } = await import("@vscode/ripgrep");
   const child = spawn(rgPath, ["--no-config", "--crlf", "--line-number", ...args], {
     cwd,
-    env: {},
+    // It unpacks archives with the system's gzip.
+    env: { PATH: "/usr/bin:/bin" },
     signal,
   });
   const closed = once(child, "close").catch(

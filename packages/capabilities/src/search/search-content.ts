@@ -44,7 +44,9 @@ async function findTarget(
   const target = await lookAt(located.path, onlyFailures, () => statEntry(located));
 
   if (!target.stats.isDirectory()) {
-    await withFile(located, onlyFailures, (file) => requireText(file));
+    await withFile(located, onlyFailures, async (file) =>
+      file.path.endsWith(".gz") ? undefined : requireText(file),
+    );
   }
 
   return { target, isAsked: (name) => glob?.matches(name.split("/")) ?? true };

@@ -25,6 +25,8 @@ const cursorSchema = z.object({
   /** Every file that these matched has a mark, so a match without one is new. */
   patterns: z.array(z.string()),
   marks: z.array(markSchema),
+  /** The position of the last message seen, by `journal:` or `docker:` source. */
+  streams: z.record(z.string(), z.string()).optional(),
   learned: savedLearningSchema.optional(),
 });
 

@@ -16,8 +16,11 @@ interface SizedLog {
 async function sizeUp(siblings: readonly LogPart[], startTime: number): Promise<SizedLog> {
   const log: SizedLog = { parts: [], bytes: 0 };
 
+  // Where even the newest file seems too old, as in a replay, only the entries can tell.
+  const areTimesTrue = (siblings.at(-1)?.modifiedAt ?? 0) >= startTime;
+
   for (const part of siblings.toReversed()) {
-    const isTooOld = part.modifiedAt < startTime && part !== siblings.at(-1);
+    const isTooOld = areTimesTrue && part.modifiedAt < startTime;
 
     if (!isTooOld && !(await isTwin(part, siblings))) {
       const bytes = await contentBytesOf(part);

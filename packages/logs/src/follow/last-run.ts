@@ -69,6 +69,11 @@ export class LastRun {
     this.#patterns = new Set(this.#previous.patterns);
   }
 
+  /** The time from which a log that no run has read is read. */
+  get firstLookFrom(): number {
+    return Math.min(this.now - FIRST_LOOK_MS, this.#previous.at);
+  }
+
   async read(patterns: string[], files: readonly LogPath[], scan: Scan): Promise<void> {
     const isNamed = await this.access.matcher(patterns);
     const { logs, realPaths } = this.#unchanged;
@@ -103,7 +108,6 @@ export class LastRun {
 
     const watched = patterns.filter((pattern) => this.#previous.patterns.includes(pattern));
     const wasWatched = await this.access.matcher(watched);
-    const firstLookFrom = Math.min(this.now - FIRST_LOOK_MS, this.#previous.at);
 
     for (const part of [...survey.logs.values()].flat()) {
       const start = starts.marks.get(part);
@@ -119,7 +123,7 @@ export class LastRun {
       if (starts.copies.has(part) || (!isKnown && !isWanted)) {
         advance.ends.push(...(end ? [] : [await markAtEnd(part)]));
       } else if (isWanted) {
-        const startTime = isKnown || wasWatched(part.location) ? undefined : firstLookFrom;
+        const startTime = isKnown || wasWatched(part.location) ? undefined : this.firstLookFrom;
         const progress = await scan.read(part, spanOf(part, survey, start, end), startTime);
 
         if (!end) {

@@ -1,15 +1,8 @@
 import { type Level, rankOf } from "../levels.js";
 import type { Entry } from "../parse/entry-joiner.js";
-import type { Line } from "../parse/line.js";
 import { findFamilies } from "./families.js";
-import {
-  broaderKindOf,
-  catchAllKindOf,
-  type Kind,
-  kindOf,
-  outlineOf,
-  requestKindOf,
-} from "./kind.js";
+import { type Kind, requestKindOf } from "./kind.js";
+import { KindsOfLevel } from "./kinds-of-level.js";
 import type { Learned } from "./learned.js";
 import type { Route, Routes } from "./routes.js";
 import {
@@ -21,11 +14,6 @@ import {
   type Tally,
 } from "./tally.js";
 
-/** For each level apart, so that a flood of chatter cannot crowd out an error. */
-const MAX_EXACT_KINDS = 5000;
-const MAX_BROAD_KINDS = 1000;
-
-const MAX_REMEMBERED_CHARS = 2_000_000;
 const MAX_EXAMPLE_BYTES = 8_000_000;
 const BYTES_PER_EXAMPLE = 300;
 
@@ -49,10 +37,7 @@ function worstFirst(left: Tally, right: Tally): number {
 
 /** Counts entries by file and kind, in bounded memory. */
 export class Groups {
-  /** Some entries were counted in broader groups, because there were too many kinds. */
-  hasOverflowed = false;
-
-  readonly #keysByLevel = new Map<Level, Set<string>>();
+  readonly #kindsByLevel = new Map<Level, KindsOfLevel>();
   readonly #tallies = new Map<string, Tally>();
   #exampleBytes = 0;
 
@@ -61,27 +46,26 @@ export class Groups {
     private readonly learned: Learned,
   ) {}
 
+  get hasOverflowed(): boolean {
+    return [...this.#kindsByLevel.values()].some((kinds) => kinds.hasOverflowed);
+  }
+
   sorterFor(path: string): Sorter {
-    const byHead = new WeakMap<Line, Tally>();
-    const byOutline = new Map<string, Tally>();
+    const byKind = new Map<Kind, Tally>();
     const byRoute = new Map<Route, Map<number, Tally>>();
-    let rememberedChars = 0;
 
     const ofMessage = (entry: Entry): Tally => {
-      const outline = outlineOf(entry);
-      const known = byOutline.get(outline);
-      const tally = known ?? this.#open(this.#withRoom(entry.level, kindOf(entry)), path, entry);
+      const { head, cause, level } = entry;
+      const kind = (cause ? undefined : head.kind) ?? this.#kindsOf(level).of(entry);
+      let tally = byKind.get(kind);
 
-      rememberedChars += known ? 0 : outline.length;
-      byOutline.set(outline, tally);
-
-      if (rememberedChars > MAX_REMEMBERED_CHARS) {
-        byOutline.clear();
-        rememberedChars = 0;
+      if (!cause) {
+        head.kind = kind;
       }
 
-      if (known && !entry.cause) {
-        byHead.set(entry.head, tally);
+      if (!tally) {
+        tally = this.#open(kind, path, entry);
+        byKind.set(kind, tally);
       }
 
       return tally;
@@ -94,7 +78,7 @@ export class Groups {
         return known;
       }
 
-      const kind = requestKindOf(entry.level, route, status);
+      const kind = requestKindOf(entry.level, this.routes.settle(route), status);
       const tally = this.#open(kind, path, entry, { route, status });
 
       byRoute.set(route, (byRoute.get(route) ?? new Map()).set(status, tally));
@@ -103,11 +87,11 @@ export class Groups {
     };
 
     return (entry, route) => {
-      const { head, cause } = entry;
+      const { head } = entry;
 
       return route && head.request && head.message === ""
         ? ofRequest(entry, route, head.request.status)
-        : ((cause ? undefined : byHead.get(head)) ?? ofMessage(entry));
+        : ofMessage(entry);
     };
   }
 
@@ -157,21 +141,12 @@ export class Groups {
     return { ...requestKindOf(level, route, status), request: { route, status } };
   }
 
-  #withRoom(level: Level, exact: Kind): Kind {
-    const keys = this.#keysByLevel.get(level) ?? new Set<string>();
-    const hasRoom = ({ key }: Kind, limit: number): boolean => keys.size < limit || keys.has(key);
-    let kind = exact;
+  #kindsOf(level: Level): KindsOfLevel {
+    const kinds = this.#kindsByLevel.get(level) ?? new KindsOfLevel(level);
 
-    if (!hasRoom(exact, MAX_EXACT_KINDS)) {
-      const broader = broaderKindOf(level, exact);
+    this.#kindsByLevel.set(level, kinds);
 
-      kind = hasRoom(broader, MAX_EXACT_KINDS + MAX_BROAD_KINDS) ? broader : catchAllKindOf(level);
-      this.hasOverflowed = true;
-    }
-
-    this.#keysByLevel.set(level, keys.add(kind.key));
-
-    return kind;
+    return kinds;
   }
 
   #open(kind: Kind, path: string, entry: Entry, request?: Tally["request"]): Tally {

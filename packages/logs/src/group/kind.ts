@@ -7,7 +7,7 @@ import { nameOf, OTHER_ROUTE, type Route } from "./routes.js";
 import { fixedWordsOf, templateOf } from "./template.js";
 
 const KEY_CHARS = 10;
-const OPENING_WORDS = 3;
+const OPENING = /(?<![^ ])\p{L}+(?: \p{L}+(?![^ ,:.])){0,2}/u;
 const SQL_TEXT = /'(?:[^'\\]|\\.)*'/g;
 
 /** What the entries of one group have in common. */
@@ -72,10 +72,13 @@ export function requestKindOf(level: Level, route: Route, status: number): Kind 
   return { key: keyOf(level, [template]), template };
 }
 
-/** Everything that opens with the same words. */
-export function broaderKindOf(level: Level, { template }: Kind): Kind {
-  const opening = fixedWordsOf(template).split(" ", OPENING_WORDS).join(" ");
+/** The first words of a message. Far quicker to find than its template. */
+export function openingOf({ head }: Saying): string {
+  return OPENING.exec(head.message)?.[0] ?? "";
+}
 
+/** Everything that opens with the same words. */
+export function broaderKindOf(level: Level, opening: string): Kind {
   return { key: keyOf(level, [opening, "…"]), template: `${opening} …` };
 }
 

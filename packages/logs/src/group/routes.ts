@@ -71,11 +71,12 @@ function isVariable(segment: string, place: Place): boolean {
   );
 }
 
-function segmentsOf(target: string): string[] {
-  const end = target.search(/[?#;]/);
-  const path = end < 0 ? target : target.slice(0, end);
+/** Without its query, and without the host that a client may put before it. */
+function pathOf(target: string): string {
+  const queryAt = target.indexOf("?");
+  const path = queryAt < 0 ? target : target.slice(0, queryAt);
 
-  return (path.startsWith("/") ? path : path.replace(/^\w+:\/\/[^/]*/, "")).split("/");
+  return path.startsWith("/") ? path : path.replace(/^\w+:\/\/[^/]*/, "");
 }
 
 /** Turns the paths of requests into a bounded set of routes, such as `/items/:id`. */
@@ -118,13 +119,17 @@ export class Routes {
     return place ? { method: route.method, path: this.mask(place.path) || "/" } : route;
   }
 
-  #find(path: string, mayAdd: boolean): Place | undefined {
+  #find(target: string, mayAdd: boolean): Place | undefined {
+    const path = pathOf(target);
     let place: Place | undefined = this.#root;
 
-    for (const segment of segmentsOf(path)) {
-      if (place && segment !== "" && place.depth < MAX_DEPTH) {
-        place = this.#below(place, segment, mayAdd);
-      }
+    // This runs for every request, and `split` would be its largest cost.
+    for (let start = 0; place && start < path.length && place.depth < MAX_DEPTH; ) {
+      const slashAt = path.indexOf("/", start);
+      const end = slashAt < 0 ? path.length : slashAt;
+
+      place = end > start ? this.#below(place, path.slice(start, end), mayAdd) : place;
+      start = end + 1;
     }
 
     return place;

@@ -5,7 +5,7 @@ import { MONTH, WEEKDAY } from "../parse/timestamps.js";
 // group's key the same from run to run. While the rules work, "0" stands for a variable part.
 
 const MAX_WORDS = 48;
-const MASKED = "[masked]";
+export const MASKED = "[masked]";
 
 const PERSON = "(?:user|username|account|customer|client|tenant|member|recipient|login)";
 const NAMING_KEY = String.raw`(?:\w*(?:user|name|host|email|token|session|path|file|url|_id|-id)|${PERSON}|id|tag|key|slug|query|title)`;
@@ -25,37 +25,56 @@ function rule(source: string, flags = ""): RegExp {
 const TRAILER = /, client: \d|\((?:Connection: \w+, )?SQL: | \[\] \[\]$|(?<=\S) (?:\[\] )?\{"/;
 const ERROR_IN_CONTEXT = /"(?:err|error|exception|reason)": ?"(?:\[object\] \(([\w\\]+)|([^"]*))/;
 
-/** Variable parts that have no digit to give them away. */
-const VARIABLES: [pattern: RegExp, replacement: string][] = [
-  [rule(String.raw`\b(?:${WEEKDAY},? +)?(?:0 )?${MONTH} +0`), "0"],
-  [rule(String.raw`\b[a-z]{2,12}://${PATH_REST}*|\b[A-Za-z]:\\${PATH_REST}*`), "0"],
+type Rewrite = [pattern: RegExp, replacement: string];
+
+/** Variable parts that have no digit to give them away. Each set is tried only if its clue is there. */
+const VARIABLES: [clue: RegExp, ...rewrites: Rewrite[]][] = [
+  [/[a-z] +0/, [rule(String.raw`\b(?:${WEEKDAY},? +)?(?:0 )?${MONTH} +0`), "0"]],
   [
-    rule(String.raw`(?<![\w./~-])(?:[~.]{0,2}/|[\w.-]+/(?=[\w.-]+[/.]\w))[\w.~%@-]${PATH_REST}*`),
-    "0",
+    /[/\\]/,
+    [rule(String.raw`\b[a-z]{2,12}://${PATH_REST}*|\b[A-Za-z]:\\${PATH_REST}*`), "0"],
+    [
+      rule(String.raw`(?<![\w./~-])(?:[~.]{0,2}/|[\w.-]+/(?=[\w.-]+[/.]\w))[\w.~%@-]${PATH_REST}*`),
+      "0",
+    ],
+    [rule(String.raw`(?<=[A-Z] )/(?=[\s"?]|$)${PATH_REST}*`), "0"],
   ],
-  [rule(String.raw`(?<=[A-Z] )/(?=[\s"?]|$)${PATH_REST}*`), "0"],
-  [rule(String.raw`(?<![\w.+-])[\w.+-]+@[\w.-]+`), "0"],
-  [rule(String.raw`(?<![\w.-])(?:[\w-]+\.)+(?:${DOMAIN}|${EXTENSION})(?![\w(-]|\.\w)`), "0"],
-  [rule(String.raw`(?<![\w.-])(?:[\w-]+\.)+[a-z]+(?=:0)`), "0"],
-  [rule(String.raw`\b(?:com|org|net)(?:\.[a-z_0]+)+(?!\.?\w)|\blocalhost\b`), "0"],
-  [rule(String.raw`\b[0a-f]{1,4}(?:::?[0a-f]{1,4}){2,}\b`, "i"), "0"],
-  [rule(String.raw`\b(${NAMING_KEY}=)(?!root\b)(?:${QUOTED}|[^\s,;)\]}]+)`, "i"), "$10"],
+  [/@/, [rule(String.raw`(?<![\w.+-])[\w.+-]+@[\w.-]+`), "0"]],
   [
-    rule(String.raw`([a-z]Id=|\b(?:${PERSON}|id|ID|\w+_id): )[\w.-]+(?=$|[,;)\]}]| \w+[=:])`),
-    "$10",
+    /\.\w|localhost/,
+    [rule(String.raw`(?<![\w.-])(?:[\w-]+\.)+(?:${DOMAIN}|${EXTENSION})(?![\w(-]|\.\w)`), "0"],
+    [rule(String.raw`(?<![\w.-])(?:[\w-]+\.)+[a-z]+(?=:0)`), "0"],
+    [rule(String.raw`\b(?:com|org|net)(?:\.[a-z_0]+)+(?!\.?\w)|\blocalhost\b`), "0"],
+  ],
+  [/:\w/, [rule(String.raw`\b[0a-f]{1,4}(?:::?[0a-f]{1,4}){2,}\b`, "i"), "0"]],
+  [/=/, [rule(String.raw`\b(${NAMING_KEY}=)(?!root\b)(?:${QUOTED}|[^\s,;)\]}]+)`, "i"), "$10"]],
+  [
+    /[=:]/,
+    [
+      rule(String.raw`([a-z]Id=|\b(?:${PERSON}|id|ID|\w+_id): )[\w.-]+(?=$|[,;)\]}]| \w+[=:])`),
+      "$10",
+    ],
   ],
   [
-    rule(
-      String.raw`("(?:${NAMING_KEY}|\w+Id)": ?|\b(?:${PERSON}|entry|value|id) )(?:${QUOTED})`,
-      "i",
-    ),
-    "$10",
+    /["']/,
+    [
+      rule(
+        String.raw`("(?:${NAMING_KEY}|\w+Id)": ?|\b(?:${PERSON}|entry|value|id) )(?:${QUOTED})`,
+        "i",
+      ),
+      "$10",
+    ],
   ],
-  [rule(String.raw`\b((?:for|by|from|invalid|illegal|unknown) ${PERSON} +)${NAME}`, "iu"), "$10"],
-  [rule(String.raw`\b(user )${NAME}(?= (?:from|logged|not found|does|is|was|has)\b)`, "iu"), "$10"],
-  [rule(String.raw`\b(for )${NAME}(?= from 0)`, "u"), "$10"],
-  [/(?<=\)=\()[^)]*/g, "0"],
-  [/(?<=[=:] {0,2})(?:true|false|null|nil|none)\b/gi, "0"],
+  [
+    new RegExp(`${PERSON} | from 0`, "i"),
+    [rule(String.raw`\b((?:for|by|from|invalid|illegal|unknown) ${PERSON} +)${NAME}`, "iu"), "$10"],
+    [
+      rule(String.raw`\b(user )${NAME}(?= (?:from|logged|not found|does|is|was|has)\b)`, "iu"),
+      "$10",
+    ],
+    [rule(String.raw`\b(for )${NAME}(?= from 0)`, "u"), "$10"],
+  ],
+  [/[=:]/, [/(?<=\)=\()[^)]*/g, "0"], [/(?<=[=:] {0,2})(?:true|false|null|nil|none)\b/gi, "0"]],
 ];
 
 const WORD = /[\w$~%+À-ɏ]+(?:(?:-+|[./\\])[\w$~%+À-ɏ]+)*/g;
@@ -97,14 +116,15 @@ export function withoutTrailer(message: string): string {
 export function templateOf(message: string): string {
   let text = withoutTrailer(withoutNumbers(message.replaceAll(MASKED, "0")));
 
-  for (const [pattern, replacement] of VARIABLES) {
-    text = text.replace(pattern, replacement);
+  for (const [clue, ...rewrites] of VARIABLES) {
+    for (const [pattern, replacement] of clue.test(text) ? rewrites : []) {
+      text = text.replace(pattern, replacement);
+    }
   }
 
-  return text
-    .replace(WORD, generalizeWord)
+  return (/\d|[a-z][A-Z]/.test(text) ? text.replace(WORD, generalizeWord) : text)
     .replace(QUANTITY, "0")
-    .replace(/\s+/g, " ")
+    .replace(/\s{2,}|[^\S ]/g, " ")
     .replace(RUN_OF_VARIABLES, "<*>")
     .trim();
 }

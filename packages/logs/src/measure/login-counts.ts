@@ -22,6 +22,10 @@ export class LoginTable {
   readonly #attempts = new Map<string, Attempts>();
 
   add({ outcome, seenIn, client, user }: Login, count: number, hasFailedBefore: boolean): void {
+    if (this.#attempts.size >= 2 * MAX_CLIENTS && !this.#attempts.has(`${seenIn} ${client}`)) {
+      this.#keepWorst();
+    }
+
     const attempts = this.#attemptsOf(client, seenIn);
 
     attempts[outcome] += count;
@@ -29,10 +33,6 @@ export class LoginTable {
 
     if (user) {
       attempts.user = user;
-    }
-
-    if (this.#attempts.size > 2 * MAX_CLIENTS) {
-      this.#keepWorst();
     }
   }
 

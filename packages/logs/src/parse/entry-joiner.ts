@@ -65,13 +65,13 @@ function isCauseOf(open: OpenEntry, { role, header, message }: Line): boolean {
 }
 
 /** Where entries carry a time, a line without one goes on with the message above it. */
-function isMoreProse({ head, time, trace }: OpenEntry, line: Line): boolean {
+function isMoreProse({ head, trace }: OpenEntry, line: Line): boolean {
   // Syslog and container runtimes put a header on every line, and its gap hides any indentation.
   if (line.header !== "none") {
     return trace === "traceback" && head.statedLevel === undefined;
   }
 
-  const isUnder = head.header === "text" && time !== undefined && trace === "none";
+  const isUnder = head.header === "text" && head.stamp !== undefined && trace === "none";
 
   return isUnder && rankOf(line.level) <= rankOf(head.level);
 }
@@ -141,7 +141,7 @@ function absorb(open: OpenEntry, line: Line, raw: RawText): boolean {
   }
 
   if (isMessage) {
-    open.head = { ...open.head, message: line.message.trim(), role: "prose" };
+    open.head = { ...open.head, message: line.message.trim(), role: "prose", kind: undefined };
   }
 
   if (isCause) {

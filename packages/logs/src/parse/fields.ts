@@ -34,7 +34,9 @@ export function fieldsOf(text: string): Fields | undefined {
     }
   }
 
-  return LOGFMT_START.test(text) && LOGFMT_CLUE.test(text) ? pairsOf(text, LOGFMT_PAIR) : undefined;
+  return text.includes("=") && LOGFMT_START.test(text) && LOGFMT_CLUE.test(text)
+    ? pairsOf(text, LOGFMT_PAIR)
+    : undefined;
 }
 
 /** `http.status_code` and `StatusCode` are both `statuscode`. */

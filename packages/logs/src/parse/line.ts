@@ -33,4 +33,6 @@ export interface Line extends ParsedLine {
   role: Role;
   /** How many entries it stands for, where syslog has folded them into one line. */
   repeats: number;
+  /** Grouping notes here the kind of the entries that this line makes up alone. */
+  kind: { key: string; template: string } | undefined;
 }

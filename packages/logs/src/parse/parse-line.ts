@@ -55,16 +55,18 @@ function parseText(text: string, clean: Clean): ParsedLine {
     return { ...wrapped, stamp: wrapped.stamp ?? stamp, statedLevel: level };
   }
 
-  const request = requestInMessage(message.trimStart());
+  const request =
+    requestInMessage(message.trimStart()) ?? (header === "text" && requestInMessage(text));
 
   return request ? accessLine(request, stamp) : line;
 }
 
 /** Takes a line apart. It masks only what it decodes, so `text` decides whether the rest is. */
 export function parseAnyFormat(text: string, clean: Clean): ParsedLine {
-  const own = text.replace(PROCESS_PREFIX, "");
+  const own = text.includes("| ") ? text.replace(PROCESS_PREFIX, "") : text;
+  const access = own.startsWith("{") ? undefined : parseCommonFormat(own);
 
-  return parseFields(own, clean) ?? parseCommonFormat(own) ?? parseText(own, clean);
+  return access ?? parseFields(own, clean) ?? parseText(own, clean);
 }
 
 export function tidy({ message, source }: ParsedLine): Pick<ParsedLine, "message" | "source"> {
@@ -74,9 +76,8 @@ export function tidy({ message, source }: ParsedLine): Pick<ParsedLine, "message
   };
 }
 
-/** Finds the time, level and message of a line in any format. The result holds no secret. */
-export function parseLine(text: string, clean: Clean): Line {
-  const cleaned = clean(text);
+/** Finds the time, level and message of a line in any format, which `clean` has been over. */
+export function parseLine(cleaned: string, clean: Clean): Line {
   const mayRepeat = cleaned.includes("message repeated ");
   const folded = mayRepeat ? FOLDED.exec(cleaned)?.groups : undefined;
   const parsed = parseAnyFormat(folded ? `${folded.header}${folded.said}` : cleaned, clean);
@@ -90,5 +91,16 @@ export function parseLine(text: string, clean: Clean): Line {
   const level = trueLevelOf(written, source, message);
   const repeats = Number(folded?.times ?? again ?? 1);
 
-  return { header, stamp, statedLevel, source, message, request, level, role, repeats };
+  return {
+    header,
+    stamp,
+    statedLevel,
+    source,
+    message,
+    request,
+    level,
+    role,
+    repeats,
+    kind: undefined,
+  };
 }

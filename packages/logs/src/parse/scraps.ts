@@ -11,7 +11,7 @@ const SCRAP = new RegExp(
     String.raw`\[pool \S+\] `,
     String.raw`(?:ThreadId\(\d+\) |\w+\{[^}]*\}: ?)`, // Rust's threads and spans
     String.raw`[\w/.-]+\.(?:go|rs|py|rb|cc?):\d+(?:\]|:|\t| >| -)\s*(?!in )`,
-    String.raw`([\w.]+):[\w<>]+:\d+ - `,
+    String.raw`(?:([\w.]+):)?[\w<>]+:\d+ - `,
     String.raw`([a-z_]\w*(?:::[a-z_]\w*)+)(?::|\]) `,
     String.raw`([a-z_]+(?:\.[a-z_]+)+):? (?=[A-Z][a-z])`,
   ].join("|")})`,
@@ -21,7 +21,9 @@ const MAX_SCRAPS = 4;
 /** Terminals show these instead of a level. */
 const SYMBOL = /^ {0,2}(?:([⨯✖✘❌])|(⚠)|[✓✔▲○ℹ])\uFE0F? +/u;
 const DOTNET_HEADER = /^(?:\S+ ){0,2}?(trce|dbug|info|warn|fail|crit): ([\w.`+]+)\[\d+\](?: |$)/;
+const LOGRUS_HEADER = /^(DEBU|INFO|WARN|ERRO|FATA|PANI)\[[\dT:.Z+-]+\] /;
 const SLOW_QUERY_TIME = "# Time: ";
+const UNIT = /\S+\.service: $/;
 const SIDEKIQ_HEADER = / pid=\d+ tid=\w+ /;
 
 /** Completes the reading of a text line: `text` is the whole line. */
@@ -33,6 +35,14 @@ export function withoutScraps(line: ParsedLine, text: string): ParsedLine {
     const statedLevel = level === "fail" ? "error" : levelNamed(level);
 
     return { ...line, header: "text", statedLevel, source, message: text.slice(header.length) };
+  }
+
+  const logrus = LOGRUS_HEADER.exec(text);
+
+  if (logrus) {
+    const [{ length }, level = ""] = logrus;
+
+    return { ...line, header: "text", statedLevel: levelNamed(level), message: text.slice(length) };
   }
 
   if (text.startsWith(SLOW_QUERY_TIME)) {
@@ -62,5 +72,11 @@ export function withoutScraps(line: ParsedLine, text: string): ParsedLine {
     source ||= scrap[1] ?? scrap[2] ?? "";
   }
 
-  return { ...line, message, source: SIDEKIQ_HEADER.test(text) ? "sidekiq" : source };
+  // A unit's name looks like a logger's, but is what systemd's message is about.
+  const unit = source === "systemd" ? UNIT.exec(text.slice(0, -message.length))?.[0] : "";
+
+  line.message = (unit ?? "") + message.replace("\t{", " {");
+  line.source = text.includes(" tid=") && SIDEKIQ_HEADER.test(text) ? "sidekiq" : source;
+
+  return line;
 }

@@ -130,6 +130,8 @@ export class ShapeScanner {
 
   /** The ordinal of the first number that ends after `index`, or -1. */
   ordinalAt(index: number): number {
-    return this.ends.subarray(0, this.numbers).findIndex((end) => end > index);
+    const ordinal = this.ends.findIndex((end, at) => end > index || at === this.numbers);
+
+    return ordinal < this.numbers ? ordinal : -1;
   }
 }

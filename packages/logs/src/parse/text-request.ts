@@ -8,16 +8,16 @@ const CLIENT = String.raw`(?<client>[\da-f.:[\]]+)`;
 
 /** Common and combined format, also after the name of a virtual host. */
 const COMMON_FORMAT =
-  /^(?:\S+ )??(\S+) \S+ \S+ \[([^\]]{20,32})\] "(?:([A-Z]{3,10}) ([^\s"]+))?[^"\\]*(?:\\.[^"\\]*)*" (\d{3}) \S+(?: "[^"]*" "[^"]*")?/;
+  /^(?:[^ ]+ )??([^ ]+) [^ ]+ [^ ]+ \[([^\]]{20,32})\] "(?:([A-Z]{3,10}) ([^ "\\]+)(?=[ "\\]))?[^"\\]*(?:\\.[^"\\]*)*" (\d{3}) \S+(?: "[^"]*" "[^"]*")?(.*)/;
 
-/** Each is matched against a message. `rest` is where the duration may be. */
+/** Each is matched against a message, or a whole line. `rest` is where the duration may be. */
 const OTHER_FORMATS = [
   // uvicorn, Django, Envoy, PHP-FPM, chi
   String.raw`^(?:${CLIENT} [^"]{0,60}|- )?"${METHOD} ${PATH}(?: HTTP/[\d.]+)?"(?: from \S+ -)? ${STATUS}(?<rest>.*)`,
   // HAProxy
   String.raw`^${CLIENT} \[\S+\] \S+ \S+ (?:-?\d+/){4}\+?(?<ms>\d+) ${STATUS}[^"]*"${METHOD} ${PATH}`,
   // Gin
-  String.raw`^${STATUS} \|(?<rest>[^|]*)\| *${CLIENT} *\| *${METHOD} +"?${PATH}`,
+  String.raw`^\[GIN\][^|]+\| ${STATUS} \|(?<rest>[^|]*)\| *${CLIENT} *\| *${METHOD} +"?${PATH}`,
   // morgan, Next.js, Serilog, ASP.NET, Koa, Hono
   String.raw`^(?:HTTP |Request finished HTTP/[\d.]+ |--> |${CLIENT}[ -]+)?"?${METHOD}"? "?${PATH}"?(?: HTTP/[\d.]+)?(?: responded| -+>?| =>)? ${STATUS}(?<rest>.*)`,
 ].map((pattern) => new RegExp(pattern));
@@ -34,7 +34,6 @@ const MS_PER_UNIT: Record<string, number> = {
 const WITH_UNIT = /(?<![\w.])(?:(\d+)m)?(\d+(?:\.\d+)?) ?([nuµμm]?s)\b/;
 const LABELLED_SECONDS = /\b(?:rt|request_time|req_time|duration)[=:] ?"?(\d+\.\d+)(?![\dmµ])/;
 const BARE_SECONDS = /(?:^|[ =]|(?<= )")(\d+\.\d+)"?(?= |$)/;
-const BARE_MICROSECONDS = /^ \d+$/;
 
 const PROXY_ADDRESS = /^(?:127\.|10\.|192\.168\.|172\.(?:1[6-9]|2\d|3[01])\.|::1$|unix:)/;
 const FORWARDED_FOR = /^ "(?:[^"]*, )?([\da-f.:]{7,39})"/;
@@ -48,6 +47,10 @@ export function readDurationMs(text: string): number | undefined {
 
 /** Without a unit, a fraction is seconds as in nginx, and a lone integer microseconds as in Apache. */
 function durationMsIn(rest: string): number | undefined {
+  if (Number(rest) > 0) {
+    return rest.includes(".") ? Number(rest) * 1000 : Number(rest) / 1000;
+  }
+
   const labelled = LABELLED_SECONDS.exec(rest)?.[1];
   const withUnit = labelled ? undefined : readDurationMs(rest);
 
@@ -57,11 +60,7 @@ function durationMsIn(rest: string): number | undefined {
 
   const seconds = labelled ?? BARE_SECONDS.exec(rest)?.[1];
 
-  if (seconds) {
-    return Number(seconds) * 1000;
-  }
-
-  return BARE_MICROSECONDS.test(rest) ? Number(rest) / 1000 : undefined;
+  return seconds ? Number(seconds) * 1000 : undefined;
 }
 
 export function accessLine(request: Request, stamp: string | undefined): ParsedLine {
@@ -71,15 +70,16 @@ export function accessLine(request: Request, stamp: string | undefined): ParsedL
 }
 
 export function parseCommonFormat(text: string): ParsedLine | undefined {
-  const match = COMMON_FORMAT.exec(text);
+  const match = text.includes('] "') ? COMMON_FORMAT.exec(text) : null;
 
   if (!match) {
     return undefined;
   }
 
-  const rest = text.slice(match[0].length).trimEnd();
+  const rest = match[6] ?? "";
   const peer = match[1] ?? "";
-  const forwarded = rest && PROXY_ADDRESS.test(peer) ? FORWARDED_FOR.exec(rest)?.[1] : undefined;
+  const forwarded =
+    rest.startsWith(' "') && PROXY_ADDRESS.test(peer) ? FORWARDED_FOR.exec(rest)?.[1] : undefined;
   const request = {
     method: match[3] ?? "",
     path: match[4] ?? "",

@@ -18,7 +18,7 @@ const ZONE = String.raw`Z| ?[+-]\d\d(?::?\d\d)?\b| (?:UTC|GMT|[A-Z]{1,2}[SD]T|[C
 const AFTER_CLOCK = String.raw`(?: [AP]M\b)?(?:${ZONE})?(?: (?:19|20)\d\d(?=\]))?`;
 
 /** Captures the date, hour, minute, second, fraction and whatever qualifies the clock. */
-export const TIMESTAMP = `(?:${WEEKDAY},? )?(${DATE})(?:[T_:-]|,? +)${CLOCK_AHEAD}${CLOCK}(${AFTER_CLOCK})`;
+export const TIMESTAMP = `(?:${WEEKDAY},? )?(${DATE})(?:[T_:-]|,? +| - )${CLOCK_AHEAD}${CLOCK}(${AFTER_CLOCK})`;
 
 const WRITTEN_TIME = new RegExp(`^${TIMESTAMP}`);
 const EPOCH_TIME = /^\d{10,19}(?:\.\d+)?/;

@@ -29,6 +29,7 @@ export interface Settings {
   storageDir: string;
   /** Globs of the logs that the health probe reads. Empty: it looks in the usual places. */
   logs: readonly string[] | "off";
+  maskEmails: boolean;
   urls: readonly UrlTarget[];
   /** The kill switches. A function that is not listed is on. */
   tools: Readonly<Record<string, boolean>>;

@@ -85,6 +85,7 @@ export function toSettings(
     extraRoots: values.extra_roots.map(absolute),
     storageDir: absolute(values.storage_path),
     logs: /^(off|false|no|none)$/i.test(values.logs.join()) ? "off" : values.logs,
+    maskEmails: values.mask_emails,
     urls: values.urls.map(toUrlTarget),
     tools: values.tools,
     sandbox: {

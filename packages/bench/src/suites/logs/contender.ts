@@ -1,11 +1,14 @@
-// Reads one log in a fresh process and prints a `Measurement`. Arguments: contender, path, level.
+// Reads one log in a fresh process and prints a `Measurement`. Arguments: contender, path, and
+// the options of `logs` as JSON.
 import { once } from "node:events";
 import { createReadStream } from "node:fs";
 import { basename, dirname } from "node:path";
 import { monitorEventLoopDelay } from "node:perf_hooks";
 import { createInterface } from "node:readline";
+import { READ_AT } from "./generate.js";
 
 export interface Measurement {
+  /** CPU time, which a busy machine changes less than it does the clock. */
   ms: number;
   peakRssMb: number;
   longestStallMs: number;
@@ -22,18 +25,19 @@ async function countLines(path: string): Promise<number> {
   return lines;
 }
 
-const [contender, path = "", level] = process.argv.slice(2);
+const [contender, path = "", options = "{}"] = process.argv.slice(2);
 const { callLogs } = await import("./call-logs.js");
 const stalls = monitorEventLoopDelay({ resolution: 5 });
-const startedAt = performance.now();
+const before = process.cpuUsage();
 
 stalls.enable();
 await (contender === "logs"
-  ? callLogs(dirname(path), basename(path), { level })
+  ? callLogs({ readRoot: dirname(path), now: () => READ_AT }, basename(path), JSON.parse(options))
   : countLines(path));
 
+const { user, system } = process.cpuUsage(before);
 const measurement: Measurement = {
-  ms: performance.now() - startedAt,
+  ms: (user + system) / 1000,
   peakRssMb: process.resourceUsage().maxRSS / 1024,
   longestStallMs: stalls.max / 1e6,
 };

@@ -2,6 +2,10 @@ import { createWriteStream } from "node:fs";
 import { pipeline } from "node:stream/promises";
 
 const FIRST_AT = Date.UTC(2026, 0, 1);
+
+/** When the generated logs are read: a day after their first entry. */
+export const READ_AT = FIRST_AT + 86_400_000;
+
 const ENTRIES_PER_BLOCK = 1000;
 const PAGES = ["cart", "checkout", "orders", "products", "search", "account"];
 
@@ -67,15 +71,40 @@ export const jsonLines: Format = (index) => {
   return `${JSON.stringify({ level: level.toLowerCase(), time: timeOf(index), pid: 412, msg })}\n`;
 };
 
-/** The worst case for memory: no two messages are of one kind. */
-export const allDistinct: Format = (index) => {
-  const word = [...String(index)].map((digit) => "ghjklmnpqr"[Number(digit)]).join("");
+function wordFor(number: number): string {
+  return [...String(number)].map((digit) => "ghjklmnpqr"[Number(digit)]).join("");
+}
 
-  return lineOf(
+/** The worst case: no two messages are of one kind. */
+export const allDistinct: Format = (index) =>
+  lineOf(
     index,
     "ERROR",
-    `Step ${word} of the nightly import stopped before its work was done`,
+    `Step ${wordFor(index)} of the nightly import stopped before its work was done`,
   );
+
+function requestOf(id: number): string {
+  const slug = `${wordFor(id % 997)}-${wordFor(id % 89)}`;
+
+  return [
+    `GET /products/${slug}`,
+    `GET /products/${slug}?ref=${wordFor(id % 9973)}`,
+    `GET /search?q=${wordFor(id)}&page=${id % 9}`,
+    `GET /blog/${slug}-${wordFor(id % 13)}`,
+    `GET /orders/${id % 99_991}`,
+    `GET /${PAGES[id % PAGES.length]}`,
+    "POST /checkout",
+  ][(id >>> 4) % 7] as string;
+}
+
+/** nginx's combined format and the request's time, with varied slugs, queries and browsers. */
+export const accessLines: Format = (index) => {
+  const id = scramble(index);
+  const [, day, month, year, clock] = new Date(FIRST_AT + index * 40).toUTCString().split(" ");
+  const status = [500, 404, 404, 302][(id >>> 8) % 100] ?? 200;
+  const browser = `Mozilla/5.0 (${wordFor(id % 53)}; rv:${id % 140}.0) Gecko/20100101 ${wordFor(id % 31)}/${id % 99}.0`;
+
+  return `203.0.${id % 251}.${id % 241} - - [${day}/${month}/${year}:${clock} +0000] "${requestOf(id)} HTTP/1.1" ${status} ${id % 50_000} "-" "${browser}" ${((id % 900) / 1000).toFixed(3)}\n`;
 };
 
 function* blocksOf(format: Format, bytes: number): Generator<string> {

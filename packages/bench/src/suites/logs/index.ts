@@ -1,42 +1,11 @@
-import { execFile } from "node:child_process";
 import { basename, dirname, join } from "node:path";
-import { fileURLToPath } from "node:url";
-import { promisify } from "node:util";
 import type { Figure, SuiteOptions } from "../../suite.js";
-import { median } from "../../timing.js";
 import { callLogs } from "./call-logs.js";
-import type { Measurement } from "./contender.js";
-import { allDistinct, BURIED_ERROR, jsonLines, laravel, writeLog } from "./generate.js";
+import { BURIED_ERROR, jsonLines, laravel, writeLog } from "./generate.js";
 import { hasLuaSandbox, luaFilterMs } from "./luasandbox.js";
+import { measure, memoryFigure, race } from "./measure.js";
 
 const MB = 1_000_000;
-const ROUNDS = 3;
-const MAX_RSS_MB = 200;
-const CONTENDER = fileURLToPath(new URL("./contender.js", import.meta.url));
-
-async function measure(contender: "logs" | "readline", ...args: string[]): Promise<Measurement> {
-  const { stdout } = await promisify(execFile)(process.execPath, [CONTENDER, contender, ...args]);
-
-  return JSON.parse(stdout);
-}
-
-/** Takes turns, so that a busy machine slows both alike. */
-async function race(ours: () => Promise<Measurement>, peerMs: () => Promise<number>) {
-  const rounds: { ms: number; peerMs: number }[] = [];
-
-  for (let round = 0; round < ROUNDS; round += 1) {
-    rounds.push({ ms: (await ours()).ms, peerMs: await peerMs() });
-  }
-
-  const ms = median(rounds.map((round) => round.ms));
-  const theirs = median(rounds.map((round) => round.peerMs));
-  const ratio = ms / theirs;
-
-  return {
-    ratio,
-    text: `${ms.toFixed(0)} ms against ${theirs.toFixed(0)} ms, ${ratio.toFixed(1)} times`,
-  };
-}
 
 async function againstReadline(format: string, path: string): Promise<Figure> {
   const { ratio, text } = await race(
@@ -59,21 +28,11 @@ async function againstLuaSandbox(path: string): Promise<Figure> {
   }
 
   const { text } = await race(
-    () => measure("logs", path, "error"),
+    () => measure("logs", path, JSON.stringify({ level: "error" })),
     () => luaFilterMs(path),
   );
 
   return { name, measured: text };
-}
-
-function memoryFigure(input: string, measurement: Measurement, limitMb = MAX_RSS_MB): Figure {
-  const { ms, peakRssMb, longestStallMs } = measurement;
-
-  return {
-    name: `peak RSS on ${input}`,
-    measured: `${peakRssMb.toFixed(0)} MB, in ${ms.toFixed(0)} ms; longest event-loop stall ${longestStallMs.toFixed(0)} ms`,
-    target: { text: `under ${limitMb.toFixed(0)} MB`, met: peakRssMb < limitMb },
-  };
 }
 
 /** A token is at least a byte, so the answer's bytes bound its tokens under any tokenizer. */
@@ -108,7 +67,4 @@ export default async function* logsSuite({ scratchDir }: SuiteOptions): AsyncIte
   // The collector's timing moves the peak a little from run to run.
   await writeLog(path, laravel, 1000 * MB);
   yield memoryFigure("1 GB", await measure("logs", path), at100Mb.peakRssMb * 1.1);
-
-  await writeLog(path, allDistinct, 10 * MB);
-  yield memoryFigure("10 MB of messages that all differ", await measure("logs", path));
 }

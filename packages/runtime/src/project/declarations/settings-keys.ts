@@ -119,8 +119,9 @@ const reach = {
   ),
   logs: key(
     list(text).prefault([]),
-    "Globs of the logs that `health` reads, or `off` if there are none. Default: the usual places.",
+    "The logs that `health` reads, as globs, `journal:UNIT` or `docker:NAME`, or `off` if there are none. Default: the usual places.",
   ),
+  mask_emails: key(flag.prefault(true), "Each email address in a log gives way to a stand-in."),
   urls: key(
     list(site).prefault([]),
     "Addresses that `health` requests: each a URL, or `url` with the other keys of `builtin:url`.",

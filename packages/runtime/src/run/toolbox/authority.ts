@@ -16,8 +16,12 @@ const NAMED_ONLY_UNDER_ACT = new Set(["edit_file", "exec"]);
 /** Under `act`, these wait for approval unless `tools` names them: a branch runs the repository's CI. */
 const PLANNED_UNLESS_NAMED = new Set(["open_pr"]);
 
-/** `mcp.github.search` also answers to `mcp.github` and `mcp`. */
+/** `mcp.github.search` also answers to `mcp.github` and `mcp`, and `log_entries` to `logs`. */
 function namesOf({ name }: Pick<Capability, "name">): string[] {
+  if (name === "log_entries") {
+    return [name, "logs"];
+  }
+
   return name.split(".").map((_part, index, parts) => parts.slice(0, index + 1).join("."));
 }
 

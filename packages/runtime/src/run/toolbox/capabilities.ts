@@ -29,6 +29,13 @@ export interface OpenCapabilities {
   close(): Promise<void>;
 }
 
+/** What the owner listed under `logs`, in the settings or in the agent's `probe_args`. */
+function namedLogsOf({ settings }: Project, { probe }: Agent): string[] {
+  const own = probe && ("args" in probe ? probe.args.logs : probe.settings?.logs);
+
+  return [settings.logs, own ?? []].flat().map(String);
+}
+
 export function capabilityOptionsFor(project: Project, agent: Agent): CapabilityOptions {
   const { settings, dir, stateDir } = project;
   const probePaths = [agent, ...project.agents].flatMap(({ probe }) =>
@@ -51,6 +58,8 @@ export function capabilityOptionsFor(project: Project, agent: Agent): Capability
       stateDir,
     ],
     mask: project.mask,
+    maskEmails: settings.maskEmails,
+    logSources: namedLogsOf(project, agent),
     limits: settings.limits,
     env: childEnv(project, agent),
     appEnv: project.appVariables,

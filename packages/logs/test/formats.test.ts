@@ -90,7 +90,7 @@ describe("level, time and message", () => {
   ])("each line's own time is read: %s", async (_format, write) => {
     const dates = Array.from({ length: 400 }, (_, index) => new Date(NOW - index * 21_910));
     const lines = dates.map((date, index) => `${write(date)} INFO ${wordFor(index % 200)} 1`);
-    const groups = await groupsOf(lines, { per_page: 200 });
+    const groups = await groupsOf(lines);
 
     expect([
       ...groups.map(({ last_at }) => last_at),
@@ -118,6 +118,7 @@ describe("files as they really are", () => {
     ["colours", clean.replaceAll("ERROR", "\x1b[1;31mERROR\x1b[0m")],
     ["no last line break", clean.trimEnd()],
     ["gzip", gzipSync(clean)],
+    ["UTF-16", Buffer.from(`\uFEFF${clean}`, "utf16le")],
     ["gzip in two members", Buffer.concat(lines.map((line) => gzipSync(`${line}\n`)))],
     ["a hole of NULs", "\0".repeat(3_000_000) + clean],
   ])("%s changes nothing", async (_kind, content) => {

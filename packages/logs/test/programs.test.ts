@@ -1,0 +1,168 @@
+import { describe, expect, test } from "vitest";
+import { groupsOf, times } from "./support.js";
+
+const AT = "2027-03-10 08:15:30";
+const ISO = "2027-03-10T08:15:30.000Z";
+const SYSLOG = "Mar 10 08:15:30 web";
+const NGINX = "2027/03/10 08:15:30";
+const CLIENT = 'client: 203.0.113.4, server: shop, request: "GET /x HTTP/1.1"';
+
+async function troubleIn(text) {
+  const groups = await groupsOf(`${text}\n`, { level: "error" });
+
+  return groups.map(({ level, template }) => `${level}: ${template}`);
+}
+
+describe("faults are found, and titled by their message", () => {
+  // biome-ignore format: one program to a row
+  test.each([
+    ["MongoDB", `{"t":{"$date":"${ISO}"},"s":"E","c":"STORAGE","id":22435,"ctx":"conn7","msg":"Checkpoint failed","attr":{"error":{"code":28,"errmsg":"disk full"}}}`, "error: Checkpoint failed: disk full"],
+    ["Serilog, compact", `{"@t":"${ISO}","@mt":"Order {Id} was lost","@l":"Fatal","@x":"System.IO.IOException: gone\\n   at Shop.Save()"}`, "fatal: Order {Id} was lost: System.IO.IOException: gone"],
+    ["Serilog, JSON", `{"Timestamp":"${ISO}","Level":"Error","MessageTemplate":"Cart was lost","Properties":{"Id":7}}`, "error: Cart was lost"],
+    ["Serilog, console", "[08:15:30 ERR] Cart was lost\nSystem.TimeoutException: too slow\n   at Shop.Save() in /src/Shop.cs:line 7", "error: Cart was lost | System.TimeoutException: too slow"],
+    ["Serilog, file", `${AT}.000 +00:00 [FTL] Host ended`, "fatal: Host ended"],
+    [".NET", "fail: Shop.Mail[3]\n      Sending broke\n      System.IO.IOException: closed\n         at Shop.Mail.Send()", "error: Mail: Sending broke | System.IO.IOException: closed"],
+    [".NET, JSON", '{"EventId":1,"LogLevel":"Error","Category":"Shop","Message":"Sending broke"}', "error: Sending broke"],
+    ["Loguru", `{"text":"x","record":{"level":{"name":"CRITICAL","no":50},"message":"no broker","time":{"repr":"${AT}+00:00"}}}`, "fatal: no broker"],
+    ["Loguru, text", `${AT}.000 | ERROR    | shop.jobs:run:41 - no broker`, "error: shop.jobs: no broker"],
+    ["tracing, JSON", `{"timestamp":"${ISO}","level":"ERROR","fields":{"message":"pool is empty"},"target":"shop::db"}`, "error: pool is empty"],
+    ["tracing", `${ISO} ERROR request{id=7}: shop::db: pool is empty`, "error: shop::db: pool is empty"],
+    ["env_logger", "[2027-03-10T08:15:30Z ERROR shop::db] pool is empty", "error: shop::db: pool is empty"],
+    ["a Rust panic", `${ISO}  INFO shop: up\nthread 'main' panicked at src/main.rs:7:5:\nindex out of bounds\nnote: run with \`RUST_BACKTRACE=1\``, "fatal: thread 'main' panicked at <*> | index out of bounds"],
+    ["a Go panic", `${NGINX} listening\npanic: assignment to entry in nil map\n\ngoroutine 1 [running]:\nmain.main()\n\t/srv/main.go:7 +0x1d\nexit status 2`, "fatal: assignment to entry in nil map"],
+    ["zap, console", `${ISO}\tERROR\tshop/cart.go:41\tcart was lost\t{"id": 7}`, "error: cart was lost"],
+    ["slog, above error", `time=${ISO} level=ERROR+4 msg="no store"`, "fatal: no store"],
+    ["logrus", 'ERRO[0012] cart was lost', "error: cart was lost"],
+    ["OpenTelemetry", '{"SeverityText":"ERROR","Body":"cart was lost"}', "error: cart was lost"],
+    ["ECS", `{"@timestamp":"${ISO}","log.level":"error","message":"cart was lost","error":{"type":"IOError","message":"closed"}}`, "error: cart was lost: IOError: closed"],
+    ["a record with no message", '{"level":"error","queue":"mail","state":"stuck"}', "error: queue=mail state=stuck"],
+    ["Traefik", `${ISO} ERR github.com/traefik/traefik/v3/pkg/acme/provider.go:396 > Unable to obtain certificate`, "error: Unable to obtain certificate"],
+    ["HAProxy, a server", "[WARNING]  (1) : Server shop/web is DOWN, reason: refused", "error: Server shop/web is DOWN, reason: refused"],
+    ["HAProxy, a backend", `${SYSLOG} haproxy[7]: backend shop has no server available!`, "fatal: haproxy: backend shop has no server available!"],
+    ["MySQL", `${ISO} 0 [ERROR] [MY-012592] [InnoDB] Cannot write`, "error: InnoDB: Cannot write"],
+    ["a Postgres backend", `${AT} UTC [7] LOG:  server process (PID 9) was terminated by signal 9: Killed`, "error: server process (PID <*>) was terminated by signal <*>: Killed"],
+    ["Redis", "7:M 10 Mar 2027 08:15:30.000 # Can't fork: Cannot allocate memory", "error: Can't fork: Cannot allocate memory"],
+    ["an nginx worker", `${NGINX} [notice] 1#1: worker process 9 exited on signal 11 (core dumped)`, "error: worker process <*> exited on signal <*> (core dumped)"],
+    ["nginx", `${NGINX} [error] 7#7: *9 no live upstreams, ${CLIENT}`, "error: no live upstreams"],
+    ["an Apache child", "[Wed Mar 10 08:15:30.000000 2027] [core:notice] [pid 7] AH00052: child pid 9 exit signal Segmentation fault (11)", "error: <*>: child pid <*> exit signal Segmentation fault (<*>)"],
+    ["systemd", `${SYSLOG} systemd[1]: shop.service: Failed with result 'oom-kill'.`, "error: systemd: shop.service: Failed with result 'oom-kill'."],
+    ["supervisord", `${AT},000 INFO gave up: web entered FATAL state, too many start retries`, "fatal: gave up: web entered FATAL state, too many start retries"],
+    ["sshd's own trouble", `${SYSLOG} sshd[7]: fatal: Cannot bind any address.`, "fatal: sshd: Cannot bind any address."],
+    ["Sidekiq", `${ISO} pid=7 tid=a1 WARN: Net::OpenTimeout: too slow\n${ISO} pid=7 tid=a1 WARN: /srv/job.rb:2:in 'perform'`, "error: sidekiq: Net::OpenTimeout: too slow"],
+    ["a Ruby crash", `${AT} INFO up\napp.rb:3:in 'pay': no card (RuntimeError)\n\tfrom app.rb:9:in '<main>'`, "error: <*>:in 'pay': no card (RuntimeError)"],
+    ["Next.js", " ✓ Ready in 9ms\n ⨯ RangeError: too deep\n    at a (/srv/a.js:1:2)", "error: RangeError: too deep"],
+    ["an indented crash", `${AT} INFO up\n  SyntaxError: bad token`, "error: SyntaxError: bad token"],
+    ["a crash after a warning", "(node:7) Warning: old API\nTypeError: no cart\n    at a (/srv/a.js:1:2)", "error: TypeError: no cart"],
+    ["a JVM crash", `${AT} INFO up\nException in thread "main" java.lang.OutOfMemoryError: heap\n\tat a.B.c(B.java:1)`, 'error: Exception in thread "main" java.lang.OutOfMemoryError: heap'],
+    ["pm2's prefix", "0|shop  | TypeError: no cart\n0|shop  |     at a (/srv/a.js:1:2)", "error: TypeError: no cart"],
+  ])("%s", async (_program, text, trouble) => {
+    expect(await troubleIn(text)).toEqual([trouble]);
+  });
+});
+
+test.each([
+  `${SYSLOG} sshd[7]: Invalid user fatal from 203.0.113.4 port 7`,
+  `${SYSLOG} sshd-session[7]: error: kex_exchange_identification: read: Connection reset by peer`,
+  `${SYSLOG} sudo:  bob : TTY=pts/1 ; USER=root ; COMMAND=/bin/grep segfault /var/log/kern.log`,
+  `${NGINX} [error] 7#7: *9 open() "/srv/.env" failed (2: No such file or directory), ${CLIENT}`,
+  `${NGINX} [crit] 7#7: *9 SSL_do_handshake() failed (SSL: bad key share) while SSL handshaking, ${CLIENT}`,
+  `${NGINX} http: TLS handshake error from 203.0.113.4:7: EOF`,
+  `${AT} ERROR django.security.DisallowedHost Invalid HTTP_HOST header: '203.0.113.4'.`,
+  `F, [${ISO} #7] FATAL -- :   \nActionController::RoutingError (No route matches [GET] "/.env"):`,
+  `[${AT} +0000] [1] [ERROR] Worker (pid:9) was sent SIGHUP!`,
+  `${AT} UTC [7] FATAL:  terminating connection due to administrator command`,
+  `${AT} UTC [7] LOG:  server process (PID 9) was terminated by signal 15`,
+  `${AT} user ERROR logged in`,
+  `${AT} search for "out of memory" found 2 pages`,
+  `${AT} served /docs/TypeError`,
+  `${AT} INFO comment posted: worker 7 was killed by SIGSEGV`,
+  `${AT} WARN retrying\njava.io.IOException: closed\n\tat a.B.c(B.java:1)`,
+  '{"msg":"saved","body":{"level":"fatal"},"player":{"level":50}}',
+  '{"msg":"saved","priority":1,"err":null}',
+  `{"@t":"${ISO}","@mt":"Error page was shown"}`,
+  '203.0.113.4 - - [10/Mar/2027:08:15:30 +0000] "GET /a HTTP/1.1" 200 9 "-" "fatal: \\"GET / HTTP/1.1\\" 500 "',
+  '203.0.113.4 - - [10/Mar/2027:08:15:30 +0000] "\\x16\\x03\\x01" 400 9 "-" "-"',
+  '203.0.113.4 - - [10/Mar/2027:08:15:30 +0000] "HELO / HTTP/1.1" 501 9 "-" "-"',
+])("no fault: %s", async (text) => {
+  expect(await troubleIn(text)).toEqual([]);
+});
+
+test("the signal that ended a process is read on every line", async () => {
+  const ended = (signal) => `${NGINX} [notice] 1#1: worker process 9 exited on signal ${signal}`;
+
+  expect(await groupsOf([ended(15), ended(11), ended(15)])).toMatchObject([
+    { level: "error", count: 1 },
+    { level: "info", count: 2 },
+  ]);
+});
+
+test("MySQL's slow queries are warnings, one kind for each statement", async () => {
+  const slow = (name) => [
+    `# Time: ${ISO}`,
+    "# User@Host: shop[shop] @ localhost []  Id: 8",
+    "# Query_time: 12.5  Lock_time: 0.1 Rows_sent: 1  Rows_examined: 90000",
+    "SET timestamp=1804666530;",
+    `SELECT error FROM jobs WHERE name = '${name}'`,
+    "ORDER BY exception;",
+  ];
+
+  expect(await groupsOf([...slow("ann"), ...slow("bob")])).toMatchObject([
+    {
+      level: "warning",
+      count: 2,
+      first_at: ISO,
+      template: "Slow query: SELECT error FROM jobs WHERE name = <*>",
+    },
+  ]);
+});
+
+test.each([
+  (count) => `${SYSLOG} shop[7]: message repeated ${count} times: [ ERROR no gateway]`,
+  (count) => `${SYSLOG} last message repeated ${count} times`,
+])("folded repeats are counted", async (repeated) => {
+  const lines = [`${SYSLOG} shop[7]: ERROR no gateway`, repeated(40), repeated(9)];
+
+  expect(await groupsOf(lines)).toMatchObject([{ template: "shop: no gateway", count: 50 }]);
+});
+
+test.each([
+  [
+    "Python",
+    [
+      "Traceback (most recent call last):",
+      ...times(
+        60,
+        (line) => `  File "/venv/site-packages/web/core.py", line ${line}, in run\n    go()`,
+      ),
+      '  File "/srv/shop/views.py", line 7, in pay\n    total(cart)',
+      '  File "/srv/shop/cart.py", line 9, in total\n    cart["sum"]',
+      "KeyError: 'sum'",
+    ],
+    ['File "/srv/shop/cart.py", line 9, in total', 'File "/srv/shop/views.py", line 7, in pay'],
+  ],
+  [
+    "Java",
+    [
+      "java.sql.SQLException: closed",
+      ...times(200, (line) => `\tat org.hibernate.Session.run(Session.java:${line})`),
+      "\tat com.acme.Cart.total(Cart.java:9)",
+    ],
+    ["at com.acme.Cart.total(Cart.java:9)"],
+  ],
+])("a long %s trace keeps the application's frames", async (_language, trace, frames) => {
+  const [group] = await groupsOf([`${AT} ERROR request failed`, ...trace], { measure: true });
+
+  expect(group.frames).toEqual(frames);
+  expect(group.sample).toContain(frames[0]);
+  expect(group.sample).not.toMatch(/site-packages|hibernate/);
+});
+
+test("the frames of a trace inside a record are found", async () => {
+  const stack =
+    "Error: no\n    at run (/srv/node_modules/a/a.js:1:2)\n    at pay (/srv/pay.js:3:4)";
+  const line = JSON.stringify({ level: 50, msg: "failed", err: { message: "no", stack } });
+
+  expect(await groupsOf([line], { measure: true })).toMatchObject([
+    { frames: ["at pay (/srv/pay.js:3:4)"] },
+  ]);
+});

@@ -184,9 +184,6 @@ importers:
       tough-cookie:
         specifier: ^6.1.1
         version: 6.1.1
-      undici:
-        specifier: ^7.30.5
-        version: 7.30.5
       zod:
         specifier: ^4.6.7
         version: 4.6.7
@@ -200,6 +197,9 @@ importers:
       '@types/picomatch':
         specifier: ^4.0.3
         version: 4.0.3
+      '@watch/postgres':
+        specifier: workspace:^
+        version: link:../postgres
       '@watch/testing':
         specifier: workspace:^
         version: link:../testing
@@ -370,6 +370,9 @@ importers:
       '@types/pg':
         specifier: ^8.23.1
         version: 8.23.1
+      '@watch/postgres':
+        specifier: workspace:^
+        version: link:../postgres
       '@watch/testing':
         specifier: workspace:^
         version: link:../testing
@@ -383,6 +386,15 @@ importers:
       '@watch/testing':
         specifier: workspace:^
         version: link:../testing
+
+  packages/postgres:
+    devDependencies:
+      '@types/pg':
+        specifier: ^8.23.1
+        version: 8.23.1
+      pg:
+        specifier: ^8.23.1
+        version: 8.23.1
 
   packages/reporters:
     dependencies:
@@ -492,6 +504,9 @@ importers:
       '@types/pg':
         specifier: ^8.23.1
         version: 8.23.1
+      '@watch/postgres':
+        specifier: workspace:^
+        version: link:../postgres
       '@watch/testing':
         specifier: workspace:^
         version: link:../testing
@@ -3022,10 +3037,6 @@ packages:
     resolution: {integrity: sha512-C+UmjyhIX6k9Mtr3VtxoPU6FmxV44MSEX/y/TSJG67OkAAYdrCUyBf9V9WGGejinKm/x3vj9CYCTmF5NV0cq2w==}
     engines: {node: '>=18.17'}
 
-  undici@7.30.5:
-    resolution: {integrity: sha512-i3Q7zyqV+qOwVSWUtILr0mXTQt0oUevFobbyCKiQ2MZKgYufbel4+RtdTcfvFt89g0kIaLkTzuYsNZNrUNnwHA==}
-    engines: {node: '>=20.18.1'}
-
   universal-user-agent@7.0.3:
     resolution: {integrity: sha512-TmnEAEAsBJVZM/AADELsK76llnwcf9vMKuPz8JflO1frO8Lchitr0fNaN9d+Ap0BjKtqWqd/J17qeDnXh8CL2A==}
 
@@ -5503,8 +5514,6 @@ snapshots:
   undici-types@8.9.0: {}
 
   undici@6.29.2: {}
-
-  undici@7.30.5: {}
 
   universal-user-agent@7.0.3: {}
 

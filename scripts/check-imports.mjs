@@ -10,11 +10,12 @@ const LEAVES = ["sandbox", "logs", "reporters", "allocator", "store", "engine"];
 /** @type {Record<string, string[]>} */
 const MAY_IMPORT = {
   ...Object.fromEntries(LEAVES.map((leaf) => [leaf, []])),
-  capabilities: ["logs"],
+  store: ["postgres"],
+  capabilities: ["logs", "postgres"],
   checks: ["signals", "logs"],
   runtime: [...LEAVES, "capabilities", "checks"],
   dashboard: ["runtime", "reporters"],
-  fleet: ["runtime"],
+  fleet: ["runtime", "postgres"],
   cli: ["reporters", "runtime", "dashboard", "fleet"],
 };
 

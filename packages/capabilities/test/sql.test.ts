@@ -243,7 +243,7 @@ describeWithServer("mysql", "sql on MySQL", () => {
 });
 
 it.each([
-  ["127.0.0.1/shop", { ssl: undefined, allowPublicKeyRetrieval: true }],
+  ["127.0.0.1/shop", { isTlsOptional: true, allowPublicKeyRetrieval: true }],
   ["127.0.0.1.db.test/shop", { allowPublicKeyRetrieval: false }],
   ["db.test/shop?ssl-mode=REQUIRED", { ssl: { rejectUnauthorized: false } }],
   ["db.test/shop?ssl-mode=VERIFY_CA", { ssl: { rejectUnauthorized: true, verifyIdentity: false } }],

@@ -1,5 +1,6 @@
+import { Pool } from "@watch/postgres";
 import { Logger, type SharedOptions } from "graphile-worker";
-import pg from "pg";
+import type pg from "pg";
 
 /** Apart from `graphile_worker`, which the watched application may use for its own jobs. */
 const SCHEMA = "watch_queue";
@@ -13,8 +14,7 @@ const QUERY_TIMEOUT_MS = 15_000;
 export function ignore(): void {}
 
 export function openPool(url: string): pg.Pool {
-  const pool = new pg.Pool({
-    connectionString: url,
+  const pool = new Pool(url, {
     application_name: "watch queue",
     max: MAX_CONNECTIONS,
     connectionTimeoutMillis: CONNECT_TIMEOUT_MS,

@@ -26,15 +26,31 @@ const ARGUMENT_FAULTS = new Set([
 
 const DECIMAL_TYPES = new Set([mysql.Types.DECIMAL, mysql.Types.NEWDECIMAL]);
 
+const OFFERS_TLS = 0x800;
+
 function connect(url: string): Connection {
-  return mysql.createConnection({
-    ...readMysqlUrl(url),
+  const { isTlsOptional, ...target } = readMysqlUrl(url);
+
+  const connection = mysql.createConnection({
+    ...target,
     flags: ["-LOCAL_FILES"],
     connectTimeout: 0,
     rowsAsArray: true,
     dateStrings: true,
     supportBigNumbers: true,
-  });
+  }) as Connection & { serverCapabilityFlags: number };
+
+  // The driver asks once the server has greeted it. A second try would be logged as a failed login.
+  if (isTlsOptional) {
+    Object.defineProperty(connection.config, "ssl", {
+      get: () => (connection.serverCapabilityFlags & OFFERS_TLS ? target.ssl : false),
+    });
+  }
+
+  // The driver names no host to TLS when it is an address, and Node would then expect `localhost`.
+  Object.assign(socketOf(connection), { _host: connection.config.host });
+
+  return connection;
 }
 
 /** The driver has no public way to it. It is replaced when TLS starts. */

@@ -1,3 +1,4 @@
+import { connectClient } from "@watch/postgres";
 import pg from "pg";
 import { collectRows } from "./collect-rows.js";
 import {
@@ -43,15 +44,9 @@ const types: pg.CustomTypesConfig = {
 
 export const runQuery: RunQuery = async (request) => {
   const { url, statement, params, timeoutMs, signal } = request;
-  const client = new pg.Client({ connectionString: url, application_name: "watchd", types });
-  const drop = (): unknown => client.connection.stream.destroy();
-
-  // Whatever is waiting on the connection gets the error too.
-  client.on("error", () => {});
-  signal.addEventListener("abort", drop);
+  const client = await connectClient(url, { application_name: "watchd", types }, signal);
 
   try {
-    await client.connect();
     await client.query(`BEGIN READ ONLY; SET LOCAL statement_timeout = ${Math.ceil(timeoutMs)}`);
 
     // Runs in any case: after a first query, the transaction can no longer be made writable.
@@ -93,6 +88,5 @@ export const runQuery: RunQuery = async (request) => {
   } finally {
     // Says goodbye where it can, and drops a connection that is still sending rows.
     await client.end();
-    signal.removeEventListener("abort", drop);
   }
 };

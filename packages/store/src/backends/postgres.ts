@@ -1,3 +1,4 @@
+import { Pool } from "@watch/postgres";
 import { PostgresAdapter, PostgresIntrospector, PostgresQueryCompiler } from "kysely";
 import pg from "pg";
 import { StoreError } from "../store-error.js";
@@ -67,8 +68,7 @@ function ignore(): void {}
 export function openPostgres(location: string): Backend {
   const label = labelOf(location);
 
-  const pool = new pg.Pool({
-    connectionString: location,
+  const pool = new Pool(location, {
     application_name: "watch",
     max: MAX_CONNECTIONS,
     connectionTimeoutMillis: CONNECT_TIMEOUT_MS,

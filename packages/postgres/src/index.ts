@@ -1,0 +1,1 @@
+export { connectClient, Pool } from "./connect.js";

@@ -2,6 +2,7 @@ import { pause, resume } from "./agenda/pauses.js";
 import { stopScheduler } from "./agenda/scheduler-lease.js";
 import { approve } from "./commands/approve.js";
 import { ask } from "./commands/ask.js";
+import { checkPlan } from "./commands/check-plan.js";
 import { ackIncident, snoozeIncident } from "./commands/incidents.js";
 import { serveProject } from "./commands/mcp/serve-project.js";
 import { quiet, quietDuring } from "./commands/quiet.js";
@@ -18,7 +19,7 @@ import { drainOutbox } from "./messages/drain.js";
 import { readCosts } from "./queries/costs.js";
 import { listFindings } from "./queries/findings.js";
 import { listRuns, showRun, timelineOf } from "./queries/history.js";
-import { listIncidents, showIncident } from "./queries/incidents.js";
+import { listDeploys, listIncidents, showIncident } from "./queries/incidents.js";
 import { readPortfolio } from "./queries/portfolio.js";
 import { readStatus } from "./queries/status.js";
 import { listMemory, restoreMemory } from "./records/memory/memory.js";
@@ -83,6 +84,7 @@ export async function createWatch(options: WatchOptions = {}): Promise<Watch> {
 
     approve: (runId, decision = {}) =>
       conclude(() => approve(runtime, runId, decision), decision.signal),
+    checkPlan: (runId) => view(() => checkPlan(runtime, runId)),
     reject: (runId, decision = {}) =>
       view(async () => showRun(store, await reject(runtime, runId, decision))),
     rate: (runId, outcome, note) =>
@@ -104,6 +106,7 @@ export async function createWatch(options: WatchOptions = {}): Promise<Watch> {
     timeline: (runId, skip) => lifetime.during(() => timelineOf(store, runId, skip)),
     incidents: (query) => lifetime.during(() => listIncidents(runtime, query)),
     incident: (id) => lifetime.during(() => showIncident(runtime, id)),
+    deploys: (query) => lifetime.during(() => listDeploys(runtime, query)),
     findings: (query) => lifetime.during(() => listFindings(store, query)),
     costs: ({ days } = {}) => view(() => readCosts(runtime, days)),
     portfolio: () => view(() => readPortfolio(runtime)),

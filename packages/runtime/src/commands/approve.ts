@@ -1,12 +1,8 @@
 import type { Tables } from "@watch/store";
-import { moneyLeftFor, readLedger } from "../budget/ledger.js";
 import type { Verification } from "../contracts/run.js";
 import type { DecisionOptions, RunOptions } from "../contracts/watch.js";
 import { WatchError } from "../contracts/watch-error.js";
 import type { Agent } from "../project/agent.js";
-import { findAgent, proposingAgent } from "../project/find-agent.js";
-import { modelsFor } from "../project/models.js";
-import type { Project } from "../project/project.js";
 import { findPendingPlan, requirePlan } from "../records/plans/decide.js";
 import { closePlan, type PlanState, type StoredPlan, savePlan } from "../records/plans/plan.js";
 import { rateAutomatically } from "../records/ratings/rate.js";
@@ -22,6 +18,7 @@ import { openCapabilities } from "../run/toolbox/capabilities.js";
 import { liveHolder } from "../state/lease.js";
 import { agentKeyOf } from "../state/state-table.js";
 import { SECOND_MS, sleep } from "../util/clock.js";
+import { requireFundedModel, unchangedAgent } from "./check-plan.js";
 
 const BUSY_PATIENCE_MS = 30 * SECOND_MS;
 const BUSY_POLL_MS = 100;
@@ -31,38 +28,6 @@ interface Approval {
   plan: StoredPlan;
   request: RunRequest & { signal: AbortSignal };
   before: Verification | undefined;
-}
-
-/**
- * In format 1 the hash covered a built-in probe's code, so it cannot be compared after an upgrade.
- * Such a plan's exact calls are still checked against what the agent may do now.
- */
-function isSameAgent({ hash, probe }: Agent, { agentHash, format }: StoredPlan): boolean {
-  const isBuiltIn = probe !== undefined && ("checks" in probe || probe.isBundled === true);
-
-  return hash === agentHash || (format === 1 && isBuiltIn);
-}
-
-function unchangedAgent(project: Project, plan: StoredPlan): Agent {
-  // It has no file that could have changed.
-  if (plan.agent === "ask") {
-    return proposingAgent(project, "");
-  }
-
-  const agent = project.agents.some(({ name }) => name === plan.agent)
-    ? findAgent(project, plan.agent)
-    : undefined;
-
-  if (!agent || !isSameAgent(agent, plan) || (agent.goal?.hash ?? null) !== plan.goalHash) {
-    const changed = agent && isSameAgent(agent, plan) ? "goal" : "agent";
-
-    throw new WatchError(
-      "refused",
-      `Nothing ran: the ${changed} has changed since ${plan.runId} was proposed. Run it again.`,
-    );
-  }
-
-  return agent;
 }
 
 /** A probe may be running just now. The owner should not have to press twice for that. */
@@ -111,17 +76,8 @@ async function runCalls({ runtime, plan, request, before }: Approval): Promise<s
 
 async function resumeModel({ runtime, plan, request, before }: Approval): Promise<string> {
   const { agent } = request;
-  const ledger = await readLedger(runtime, runtime.store);
 
-  if (
-    modelsFor(runtime, agent).length === 0 ||
-    moneyLeftFor(runtime.project(), agent, ledger).nanoUsd <= 0
-  ) {
-    throw new WatchError(
-      "refused",
-      "Resuming this plan needs a model, and money left today. It still waits.",
-    );
-  }
+  await requireFundedModel(runtime, agent);
 
   const resume = { conversation: plan.conversation, hasLiveTools: plan.liveTools.length > 0 };
 
@@ -152,10 +108,10 @@ export async function executePlan(
   async function close(
     tables: Tables,
     state: Exclude<PlanState, "pending">,
-    executionId?: string,
+    { executionId, reason }: { executionId?: string; reason?: string },
   ): Promise<void> {
     await requirePlan(tables, plan.runId, plan.state);
-    await closePlan(tables, { ...plan, executionId }, state);
+    await closePlan(tables, { ...plan, executionId }, state, reason);
   }
 
   await waitUntilIdle(runtime, agent, plan, signal);
@@ -167,7 +123,9 @@ export async function executePlan(
   }
 
   if (before?.passed) {
-    await runtime.store.transaction((tables) => close(tables, "superseded"));
+    const reason = "The verify command passed by the time of the approval, so nothing ran.";
+
+    await runtime.store.transaction((tables) => close(tables, "superseded", { reason }));
 
     return plan.runId;
   }
@@ -179,7 +137,7 @@ export async function executePlan(
     signal,
 
     async onClaim(tables, executionId) {
-      await close(tables, "approved", executionId);
+      await close(tables, "approved", { executionId });
       await rateAutomatically(tables, {
         runId: plan.runId,
         value: "useful",

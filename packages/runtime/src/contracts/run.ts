@@ -157,6 +157,10 @@ export interface RunQuery {
   awaitsRating?: boolean;
   /** Only runs that began at or after this: an ISO time, epoch milliseconds, or `12h` for so long ago. */
   since?: string | number | Date;
+  /** Only runs that began before this, given as `since` is. */
+  until?: string | number | Date;
+  /** Only runs that failed, were cut short, or whose verdict is not `all_clear`. */
+  trouble?: boolean;
   /** Leaves out runs of these statuses, such as `quiet`. */
   except?: readonly RunStatus[];
   /** A run's id: only older runs. */

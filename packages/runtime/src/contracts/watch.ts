@@ -5,7 +5,7 @@ import type { Reporter } from "@watch/reporters";
 import type { Store } from "@watch/store";
 import type { Clock } from "../util/clock.js";
 import type { Listener, WatchEvent } from "./events.js";
-import type { Incident, IncidentDetail, IncidentQuery } from "./incident.js";
+import type { Incident, IncidentDetail, IncidentQuery, TimelineEntry } from "./incident.js";
 import type { Costs, Finding, ImportResult, MemoryVersion, Portfolio, Status } from "./overview.js";
 import type { StartOptions } from "./queue.js";
 import type { Outcome, Run, RunQuery, ScriptResult, Verification } from "./run.js";
@@ -81,6 +81,8 @@ export interface Watch {
 
   /** Gives the run that carried the plan out, or the plan's own run if it was `superseded`. */
   approve(runId: string, options?: DecisionOptions & RunOptions): Promise<Run>;
+  /** Why approving a plan would be refused now, or null. It runs nothing, not even the verifier. */
+  checkPlan(runId: string): Promise<string | null>;
   reject(runId: string, options?: DecisionOptions): Promise<Run>;
   rate(runId: string, outcome: Outcome, note?: string): Promise<Run>;
   snooze(request: SnoozeRequest): Promise<Finding[]>;
@@ -113,6 +115,8 @@ export interface Watch {
   incidents(query?: IncidentQuery): Promise<Incident[]>;
   /** One incident, with its timeline, its evidence and its suspects' patches. */
   incident(incidentId: string): Promise<IncidentDetail>;
+  /** Oldest first. */
+  deploys(query?: Pick<IncidentQuery, "since">): Promise<TimelineEntry[]>;
   /** Open and snoozed ones, worst first. `all` adds the resolved. */
   findings(query?: { agent?: string; all?: boolean }): Promise<Finding[]>;
   /** Over the last `days`, or over all time. */

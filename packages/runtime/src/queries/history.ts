@@ -1,7 +1,7 @@
 import type { Tables } from "@watch/store";
 import { z } from "zod";
 import type { WatchEvent } from "../contracts/events.js";
-import type { Run, RunQuery } from "../contracts/run.js";
+import { type Run, type RunQuery, VERDICTS } from "../contracts/run.js";
 import { WatchError } from "../contracts/watch-error.js";
 import type { StoreContext } from "../state/context.js";
 import { findRun } from "../state/find-run.js";
@@ -11,6 +11,11 @@ import { toRuns } from "./to-run.js";
 
 const DEFAULT_LIMIT = 20;
 const MAX_LIMIT = 10_000;
+
+const TROUBLE = {
+  statuses: ["error", "incomplete", "interrupted"],
+  verdicts: VERDICTS.filter((verdict) => verdict !== "all_clear"),
+};
 
 const eventOrigin = z.object({ type: z.string(), at: z.string() });
 
@@ -34,10 +39,9 @@ export async function listRuns(
   }
 
   const before = query.before === undefined ? undefined : (await findRun(tables, query.before)).id;
-  const since =
-    query.since === undefined
-      ? undefined
-      : parseSince(query.since, clock.now(), project().settings.timezone);
+  const [since, until] = [query.since, query.until].map((time) =>
+    time === undefined ? undefined : parseSince(time, clock.now(), project().settings.timezone),
+  );
 
   return toRuns(
     tables,
@@ -47,6 +51,8 @@ export async function listRuns(
       awaitsRating,
       before,
       since,
+      until,
+      anyOf: query.trouble ? TROUBLE : undefined,
       exceptStatuses: query.except,
       limit,
     }),

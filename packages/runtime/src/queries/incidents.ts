@@ -1,4 +1,4 @@
-import type { Tables } from "@watch/store";
+import type { Tables, TimelineRecord } from "@watch/store";
 import type {
   Incident,
   IncidentDetail,
@@ -82,6 +82,27 @@ export async function listIncidents(
   return incidents.map((incident) => toIncident(incident, now));
 }
 
+function toEntry({
+  at,
+  host,
+  kind,
+  text,
+}: Omit<TimelineRecord, "incidentId" | "details">): TimelineEntry {
+  return { at: isoTime(at), host: host || null, kind, text };
+}
+
+export async function listDeploys(
+  { store, clock, project }: StoreContext,
+  { since = 0 }: Pick<IncidentQuery, "since"> = {},
+): Promise<TimelineEntry[]> {
+  const events = await store.timeline.list({
+    incidentId: null,
+    since: parseSince(since, clock.now(), project().settings.timezone),
+  });
+
+  return events.filter(({ kind }) => kind === "deploy").map(toEntry);
+}
+
 async function timelineOf(
   tables: Tables,
   { id, startedAt, endedAt }: TrackedIncident,
@@ -107,7 +128,7 @@ async function timelineOf(
     ...(await tables.timeline.list({ incidentId: id })),
   ]
     .sort((left, right) => left.at - right.at)
-    .map(({ at, host, kind, text }) => ({ at: isoTime(at), host: host || null, kind, text }));
+    .map(toEntry);
 }
 
 export async function showIncident(

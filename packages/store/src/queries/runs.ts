@@ -44,7 +44,8 @@ function toRecord({ position: _, ...row }: Selectable<Schema["runs"]>): RunRecor
 }
 
 async function listRuns(db: Db, filter: RunFilter): Promise<RunRecord[]> {
-  const { status, funded, awaitsRating, before, since, exceptStatuses, limit } = filter;
+  const { status, funded, awaitsRating, before, since, until, anyOf, exceptStatuses, limit } =
+    filter;
   const leadsWithRating = awaitsRating === true || (status === undefined && funded === undefined);
 
   let query = db
@@ -65,6 +66,16 @@ async function listRuns(db: Db, filter: RunFilter): Promise<RunRecord[]> {
 
   if (since !== undefined) {
     query = query.where("startedAt", ">=", since);
+  }
+
+  if (until !== undefined) {
+    query = query.where("startedAt", "<", until);
+  }
+
+  if (anyOf) {
+    query = query.where(({ eb }) =>
+      eb("status", "in", anyOf.statuses).or("verdict", "in", anyOf.verdicts),
+    );
   }
 
   if (exceptStatuses?.length) {

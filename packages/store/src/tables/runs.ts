@@ -42,6 +42,10 @@ export interface RunFilter {
   exceptStatuses?: readonly string[];
   /** Only runs that started at or after this time. */
   since?: number;
+  /** Only runs that started before this time. */
+  until?: number;
+  /** Only runs that have one of these statuses, or one of these verdicts. Neither may be empty. */
+  anyOf?: { statuses: readonly string[]; verdicts: readonly string[] };
   /** A run's id: only runs that come after it in the listing, for paging. */
   before?: string;
   limit?: number;

@@ -7,19 +7,22 @@ import { isoTime } from "../../util/text.js";
 import { rateAutomatically } from "../ratings/rate.js";
 import { closePlan, listPlans, loadPlan, type PlanState, type StoredPlan } from "./plan.js";
 
-function describeFate(plan: StoredPlan): string {
+async function describeFate(tables: Tables, plan: StoredPlan): Promise<string> {
+  const lastRun = await tables.runs.get(plan.executionId ?? plan.runId);
+  const trouble = lastRun?.error ? ` ${lastRun.error}` : "";
+  const hasFailed = ["error", "incomplete", "interrupted"].includes(lastRun?.status ?? "");
   const by = plan.decidedBy ? ` by ${plan.decidedBy}` : "";
 
   const fates: Record<PlanState, string> = {
     pending: "still waits for approval",
     queued: `was already approved${by}, and waits for ${plan.host} to run it`,
-    approved: `was already approved${by}, and ran as ${plan.executionId}`,
+    approved: `was already approved${by}, and ${hasFailed ? "failed in" : "ran as"} ${plan.executionId}`,
     rejected: `was already rejected${by}`,
-    superseded: "was superseded, so nothing ran",
+    superseded: "was superseded",
     expired: `expired at ${isoTime(plan.expiresAt)}, so nothing ran`,
   };
 
-  return `The plan ${plan.runId} ${fates[plan.state]}.`;
+  return `The plan ${plan.runId} ${fates[plan.state]}.${trouble}`;
 }
 
 /** The plan as it is now, if it is still in that state. Else says what really happened to it. */
@@ -35,7 +38,7 @@ export async function requirePlan(
   }
 
   if (plan.state !== state) {
-    throw new WatchError("refused", describeFate(plan));
+    throw new WatchError("refused", await describeFate(tables, plan));
   }
 
   return plan;

@@ -67,8 +67,11 @@ export class Scan {
 
         let lineNumber = progress.lines ?? (await countLinesBefore(file, span.start));
 
-        this.parser.eachLine(bytes, (line, time, raw) => {
+        const countLine = (): void => {
           lineNumber += 1;
+        };
+
+        this.parser.eachLine(bytes, countLine, (line, time, raw) => {
           progress.firstTime ??= time;
           joiner.add(line, time, raw, lineNumber);
         });

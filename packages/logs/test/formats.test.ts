@@ -125,6 +125,15 @@ describe("files as they really are", () => {
     expect(await readLog(content)).toEqual(await readLog(clean));
   });
 
+  test("a crash in the middle of a progress bar is seen, at its line", async () => {
+    const content = "INFO importing\n10%\r20%\rTypeError: no row\nFATAL stopped\n";
+
+    expect(await groupsOf(content, { level: "error" })).toMatchObject([
+      { template: "stopped", first_line: 3 },
+      { template: "TypeError: no row", first_line: 2 },
+    ]);
+  });
+
   test("a stray byte spoils only itself", async () => {
     const content = Buffer.concat([
       Buffer.from("ERROR bad "),

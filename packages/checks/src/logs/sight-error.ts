@@ -87,6 +87,13 @@ function isFatal({ level, sample }: Group): boolean {
   return level === "fatal" && !sample.startsWith("F, [");
 }
 
+/** The sample shows one value of each variable part. This tells where there were others. */
+function varietyOf({ values = [] }: Group): string {
+  const varied = values.filter((value) => /, | rising to /.test(value));
+
+  return varied.length > 0 ? `\nValues: ${varied.join("; ")}` : "";
+}
+
 export function sightError(group: Group, logs: Logs, errorBurst: number): Sighting {
   const { key, count, path, first_line, sample, former_keys } = group;
 
@@ -95,7 +102,7 @@ export function sightError(group: Group, logs: Logs, errorBurst: number): Sighti
     formerKeys: former_keys?.map((former) => `log:${former}`),
     severity: isFatal(group) || count >= errorBurst ? "major" : "minor",
     title: titleOf(group),
-    detail: `${count} ×, first at ${path}:${first_line}\n${sample}`,
+    detail: `${count} ×, first at ${path}:${first_line}\n${sample}${varietyOf(group)}`,
     facts: factsOf(group, logs),
   };
 }

@@ -54,9 +54,14 @@ export class LineParser {
     return parseLine(this.textOf(raw), this.clean);
   }
 
-  eachLine(block: Buffer, visit: LineVisitor): void {
+  /**
+   * Calls `onLineStart` before each line as `grep` counts them. Text after a lone CR, which
+   * progress bars write, is visited by itself, so that a crash in the middle of one is seen.
+   */
+  eachLine(block: Buffer, onLineStart: () => void, visit: LineVisitor): void {
     const isVaried = this.#variedBlocksLeft > 0;
-    const bytes = this.#prepare(block, isVaried);
+    const prepared = this.#prepare(block, isVaried);
+    const bytes = withCrAsNewline(prepared);
     const isPlain = isAscii(bytes);
     let lines = 0;
 
@@ -64,6 +69,10 @@ export class LineParser {
 
     for (let start = 0, end = 0; start < bytes.length; start = end + 1, lines += 1) {
       end = bytes.indexOf(NEWLINE, start);
+
+      if (start === 0 || prepared[start - 1] === NEWLINE) {
+        onLineStart();
+      }
 
       const raw = bytes.toString("latin1", start, end);
       const text = isPlain ? raw : decode(raw);
@@ -132,6 +141,12 @@ export class LineParser {
       ? Buffer.from(block.toString("latin1").replace(COLOUR_CODE, ""), "latin1")
       : block;
   }
+}
+
+function withCrAsNewline(bytes: Buffer): Buffer {
+  return bytes.includes("\r")
+    ? Buffer.from(bytes.toString("latin1").replace(/\r(?!\n)/g, "\n"), "latin1")
+    : bytes;
 }
 
 function decode(raw: RawText): string {

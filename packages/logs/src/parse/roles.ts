@@ -19,7 +19,7 @@ const FRAMES = [
 const FILLERS = [
   String.raw`["\]})]+[ ,;]*(?:\[\] *)?$`,
   String.raw`\[previous exception\]|Next \S+: `,
-  String.raw`[\w/-]+\.[\w./(*)-]{1,200}\(.*\)$|created by `,
+  String.raw`[\w/-]+\.[\w./(*)-]{1,200}\(.*\)$|created by |panic\(`,
 ];
 
 /** The first that matches wins. */
@@ -42,6 +42,7 @@ const PATTERNS = [
     "exception",
     /^(?:Uncaught |Unhandled exception\. |Exception in thread "[^"]*" )?[\w$.\\:]*(?:Error|Exception)(?::|$| [([])/,
   ],
+  ["exception", /^\*\* \([A-Z][\w.]*\) /],
   ["filler", new RegExp(`^(?:${FILLERS.join("|")})`)],
 ] as const;
 

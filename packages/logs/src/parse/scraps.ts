@@ -1,75 +1,86 @@
 import { levelNamed } from "../levels.js";
 import type { ParsedLine } from "./line.js";
 
-/** What is left of a header when its columns have been read. Group 1 names a source. */
+/** What is left of a header when its columns have been read. A group names a source. */
 const SCRAP = new RegExp(
   `^(?:${[
     String.raw`(?:/[\w-]+)?\] +`, // the end of a bracket that held the level
     String.raw`[*#.-] +|\*\d+ `, // Redis's marks, nginx's connection
-    String.raw`\(\d+\) : `, // HAProxy's pid
-    "PM2 (?:log|error): ",
+    String.raw`\(\d+\) : |<[\d.]+> `, // a process, for HAProxy and Erlang
+    "PM2 (?:log|error): |ERROR: ",
     String.raw`\[pool \S+\] `,
     String.raw`(?:ThreadId\(\d+\) |\w+\{[^}]*\}: ?)`, // Rust's threads and spans
     String.raw`[\w/.-]+\.(?:go|rs|py|rb|cc?):\d+(?:\]|:|\t| >| -)\s*(?!in )`,
-    String.raw`(?:([\w.]+):)?[\w<>]+:\d+ - `,
-    String.raw`([a-z_]\w*(?:::[a-z_]\w*)+)(?::|\]) `,
+    String.raw`(?:([\w.]+):)?[\w<>]+:\d+ - `, // module, function and line
+    String.raw`([a-z_]\w*(?:::[a-z_]\w*)+)(?::|\]) `, // the loggers of Rust, Python and Java
     String.raw`([a-z_]+(?:\.[a-z_]+)+):? (?=[A-Z][a-z])`,
+    String.raw`(?:[a-z]\w*\.){2,}[A-Z]\S*(?<!:|Error|Exception) +(?:: |(?=[A-Z][a-z]))`,
   ].join("|")})`,
 );
 const MAX_SCRAPS = 4;
 
-/** Terminals show these instead of a level. */
-const SYMBOL = /^ {0,2}(?:([⨯✖✘❌])|(⚠)|[✓✔▲○ℹ])\uFE0F? +/u;
 const DOTNET_HEADER = /^(?:\S+ ){0,2}?(trce|dbug|info|warn|fail|crit): ([\w.`+]+)\[\d+\](?: |$)/;
 const LOGRUS_HEADER = /^(DEBU|INFO|WARN|ERRO|FATA|PANI)\[[\dT:.Z+-]+\] /;
+const SIDEKIQ_HEADER = / pid=\d+ tid=\w+ /;
 const SLOW_QUERY_TIME = "# Time: ";
 const UNIT = /\S+\.service: $/;
-const SIDEKIQ_HEADER = / pid=\d+ tid=\w+ /;
 
-/** Completes the reading of a text line: `text` is the whole line. */
-export function withoutScraps(line: ParsedLine, text: string): ParsedLine {
-  const dotnet = DOTNET_HEADER.exec(text);
+/** Its owner chooses the prefix, but the two spaces after the label are always there. */
+const POSTGRES_LABEL =
+  /^(?:[^\s=@:[]*[=@:[]\S* ){0,4}?(?:\S*:)?(?:(ERROR|FATAL|PANIC|WARNING|NOTICE|LOG): {2}|(?=(?:DETAIL|HINT|STATEMENT|CONTEXT): {2}))/;
 
-  if (dotnet) {
-    const [header, level = "", source = ""] = dotnet;
-    const statedLevel = level === "fail" ? "error" : levelNamed(level);
+/** Terminals show these instead of a level. */
+const SYMBOL = /^ {0,2}(?:([⨯✖✘❌])|(⚠)|[✓✔▲○ℹ])\uFE0F? +/u;
+const BRACKETED_ERROR = /^\[(\w*Error: .*)\](?: \{)?$/;
 
-    return { ...line, header: "text", statedLevel, source, message: text.slice(header.length) };
-  }
+function restated(line: ParsedLine, level: string | undefined, message: string): ParsedLine {
+  return { ...line, header: "text", statedLevel: levelNamed(level ?? ""), message };
+}
 
-  const logrus = LOGRUS_HEADER.exec(text);
+/** Reads the headers that are no row of columns. */
+function withOddHeader(line: ParsedLine, text: string): ParsedLine | undefined {
+  const { message, stamp, statedLevel } = line;
+  const named = DOTNET_HEADER.exec(text) ?? LOGRUS_HEADER.exec(text);
 
-  if (logrus) {
-    const [{ length }, level = ""] = logrus;
+  if (named) {
+    const [{ length }, level, source = ""] = named;
 
-    return { ...line, header: "text", statedLevel: levelNamed(level), message: text.slice(length) };
+    return restated({ ...line, source }, level === "fail" ? "error" : level, text.slice(length));
   }
 
   if (text.startsWith(SLOW_QUERY_TIME)) {
     return { ...line, stamp: text.slice(SLOW_QUERY_TIME.length), message: text };
   }
 
-  const symbol = SYMBOL.exec(line.message);
+  const symbol = SYMBOL.exec(message);
 
   if (symbol) {
     const [{ length }, error, warning] = symbol;
-    const statedLevel = levelNamed((error && "error") ?? (warning && "warning") ?? "info");
-    const message = line.message.slice(length).replace(/^\[(\w*Error: .*)\](?: \{)?$/, "$1");
+    const level = (error && "error") ?? (warning && "warning") ?? "info";
 
-    return { ...line, header: "text", statedLevel, message };
+    return restated(line, level, message.slice(length).replace(BRACKETED_ERROR, "$1"));
+  }
+
+  const label = stamp && !statedLevel && message.includes(":  ") && POSTGRES_LABEL.exec(message);
+
+  return label ? restated(line, label[1], message.slice(label[0].length)) : undefined;
+}
+
+/** Completes the reading of a text line: `text` is the whole line. */
+export function withoutScraps(line: ParsedLine, text: string): ParsedLine {
+  const odd = withOddHeader(line, text);
+
+  if (odd || line.header === "none") {
+    return odd ?? line;
   }
 
   let { message, source } = line;
+  let scrap = SCRAP.exec(message);
 
-  for (let count = 0; line.header === "text" && count < MAX_SCRAPS; count += 1) {
-    const scrap = SCRAP.exec(message);
-
-    if (!scrap) {
-      break;
-    }
-
+  for (let count = 0; scrap && count < MAX_SCRAPS; count += 1) {
     message = message.slice(scrap[0].length);
     source ||= scrap[1] ?? scrap[2] ?? "";
+    scrap = SCRAP.exec(message);
   }
 
   // A unit's name looks like a logger's, but is what systemd's message is about.

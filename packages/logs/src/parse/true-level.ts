@@ -50,6 +50,7 @@ const OVERSTATED: [Level, RegExp][] = [
       String.raw`SSL_(?:do_handshake|read)\(\) failed(?!.*upstream)`,
       "(?:FastCGI sent in stderr:|AH01071: Got error) .Primary script unknown",
       String.raw`(?:AH\d+: )?(?:File does not exist: /|script (?:'.*' )?not found or unable to stat|client denied by server|Invalid (?:URI|method) in request|Cannot serve directory|Directory index forbidden)`,
+      String.raw`\S+ \[\S+\] \S+: (?:SSL handshake failure|Connection \w+ during SSL)`,
       "http2?: TLS handshake error from",
       "Invalid HTTP_HOST header|Invalid HTTP request|Not Found: /",
       String.raw`(?:Uncaught PHP Exception )?[\w:.\\]*(?:RoutingError|UnknownHttpMethod|NotFoundHttpException|MethodNotAllowedHttpException|NoResourceFoundException|DisallowedHost)\b`,
@@ -68,6 +69,15 @@ const OVERSTATED: [Level, RegExp][] = [
       "canceling statement due to user request|connection to client lost",
     ),
   ],
+  // To Postgres, whatever ends one session is fatal.
+  [
+    "error",
+    anyOf(
+      '\\w+ authentication failed for user "|no pg_hba.conf entry',
+      '(?:role|database) "[^"]*" does not exist',
+      "terminating connection due to idle",
+    ),
+  ],
 ];
 
 /** These quote strangers and command lines all day. Only trouble of their own counts. */
@@ -80,9 +90,11 @@ const JOB_EXCEPTION = /^[A-Z]\w*(?:::\w+)*: /;
 
 /** Lowers the level of routine noise. */
 export function withoutNoise(level: Level, message: string): Level {
-  const isMild = rankOf(level) < rankOf("warning");
+  const lower = OVERSTATED.find(
+    ([most, noise]) => rankOf(most) < rankOf(level) && noise.test(message),
+  );
 
-  return (isMild ? undefined : OVERSTATED.find(([, noise]) => noise.test(message))?.[0]) ?? level;
+  return lower?.[0] ?? level;
 }
 
 /** The level that an operator would give a message which its program logged at `level`. */

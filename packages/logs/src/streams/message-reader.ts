@@ -39,10 +39,15 @@ export class MessageReader {
 
   #parseBlock(): void {
     const times = this.#times.values();
+    let time: number | undefined;
 
-    this.parser.eachLine(Buffer.from(`${this.#lines.join("\n")}\n`), (line, _, raw) => {
+    const countLine = (): void => {
       this.#lineNumber += 1;
-      this.#joiner.add(line, times.next().value, raw, this.#lineNumber);
+      time = times.next().value;
+    };
+
+    this.parser.eachLine(Buffer.from(`${this.#lines.join("\n")}\n`), countLine, (line, _, raw) => {
+      this.#joiner.add(line, time, raw, this.#lineNumber);
     });
 
     this.#lines = [];

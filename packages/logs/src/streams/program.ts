@@ -21,10 +21,17 @@ export async function readProgram(
   });
 
   for (const channel of ["stdout", "stderr"] as const) {
-    createInterface({ input: child[channel], crlfDelay: Number.POSITIVE_INFINITY }).on(
-      "line",
-      (line) => onLine(line, channel),
-    );
+    const lines = createInterface({ input: child[channel], crlfDelay: Number.POSITIVE_INFINITY });
+
+    lines.on("line", (line) => {
+      try {
+        onLine(line, channel);
+      } catch (error) {
+        lines.removeAllListeners("line");
+        child.kill("SIGKILL");
+        child.emit("error", error);
+      }
+    });
   }
 
   const [code] = await once(child, "close").catch((error: unknown) => {

@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { fileURLToPath } from "node:url";
+import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import type { Figure } from "../../suite.js";
 import { median } from "../../timing.js";
@@ -7,7 +7,9 @@ import type { Measurement } from "./contender.js";
 
 const ROUNDS = 3;
 const MAX_RSS_MB = 200;
-const CONTENDER = fileURLToPath(new URL("./contender.js", import.meta.url));
+
+/** Found from `main.js`, since the bundler moves a module that two suites share. */
+const CONTENDER = join(dirname(process.argv[1] ?? ""), "suites/logs/contender.js");
 
 export async function measure(
   contender: "logs" | "readline",

@@ -196,6 +196,18 @@ describe("what was never delivered", () => {
     expect(world.messages().filter((text) => text.includes("echo mend"))).toHaveLength(1);
   });
 
+  it("is not sent once it is muted, and then stops no heartbeat", async () => {
+    const world = await paged(STUCK);
+
+    world.telegram.failNext({ status: 403 });
+    await world.tick();
+    await world.watch.snoozeIncident("1", "forever");
+    await world.tick();
+
+    expect(world.messages()).toEqual([]);
+    expect((await world.watch.status()).is_cut_off).toBe(false);
+  });
+
   it("is not sent as open once it is over", async () => {
     const world = await paged(STUCK);
 

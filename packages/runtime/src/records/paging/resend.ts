@@ -1,9 +1,9 @@
 import type { MessageRecord, Tables } from "@watch/store";
-import { failingChannels } from "../../messages/channel-state.js";
+import { failingChannels, markWorking } from "../../messages/channel-state.js";
 import type { MessageContext } from "../../messages/context.js";
 import { addCopies } from "../../messages/enqueue.js";
 import { channelsFor, type Outgoing } from "../../messages/routing.js";
-import { type Owed, owedMessages } from "../../messages/stored-message.js";
+import { bodyOf, type Owed, owedMessages } from "../../messages/stored-message.js";
 import type { StateKey } from "../../state/state-table.js";
 import { standingConditions } from "../alerts/conditions.js";
 import { findIncident, fromIncidentRecord } from "../incidents/incident.js";
@@ -12,7 +12,10 @@ import { quietUntil } from "../quiet.js";
 import { composeIncidentMessage } from "./incident-message.js";
 
 /** An incident that the owner has acknowledged or snoozed is known to them. */
-async function isStillNews(tables: Tables, { message, runId }: Owed): Promise<boolean> {
+async function isStillNews(
+  tables: Tables,
+  { message, runId }: Omit<Owed, "copyIds">,
+): Promise<boolean> {
   if (message.incident) {
     const record = await tables.incidents.get(Number(message.incident.id));
     const incident = record && fromIncidentRecord(record);
@@ -79,24 +82,51 @@ async function followUp(
 }
 
 /**
- * Queues again what is still open and has not arrived. A failing channel is also offered the last
- * message that it refused, since only a delivery can show that it works again.
+ * What each failing channel last refused, since only a delivery can show that it works again.
+ * If that tells of an incident that is no longer news, the channel gets the benefit of the doubt.
+ */
+async function lastRefused(
+  tables: Tables,
+  unsent: readonly MessageRecord[],
+): Promise<MessageRecord[]> {
+  const ids = (await failingChannels(tables)).map(({ messageId }) => messageId);
+  const worthTrying: MessageRecord[] = [];
+
+  for (const copy of unsent.filter(({ id, state }) => state === "refused" && ids.includes(id))) {
+    const message = bodyOf(copy);
+
+    if (
+      message.incident?.state === "open" &&
+      !(await isStillNews(tables, { message, runId: null }))
+    ) {
+      await markWorking(tables, copy.channel);
+    } else {
+      worthTrying.push(copy);
+    }
+  }
+
+  return worthTrying;
+}
+
+/**
+ * Queues again what is still open and has not arrived.
  * `eager` skips the back-off, for a process that will not be there to try later.
  */
 export async function resendUndelivered(context: MessageContext, eager = false): Promise<void> {
   const { store, clock } = context;
-  const isIdle =
-    (await owedMessages.list(store)).length + (await failingChannels(store)).length === 0;
+  const channels = context.reporters().map(({ name }) => name);
+  const isFailing = (await failingChannels(store)).some(({ channel }) =>
+    channels.includes(channel),
+  );
+  const isIdle = !isFailing && (await owedMessages.list(store)).length === 0;
 
   if (isIdle || (await quietUntil(store, clock.now()))) {
     return;
   }
 
   await store.transaction(async (tables) => {
-    const channels = context.reporters().map(({ name }) => name);
     const unsent = await tables.outbox.list({ states: ["pending", "held", "refused"] });
-    const lastRefused = (await failingChannels(tables)).map(({ messageId }) => messageId);
-    const wanted = unsent.filter(({ id }) => lastRefused.includes(id));
+    const wanted = await lastRefused(tables, unsent);
 
     for (const owed of await owedMessages.list(tables)) {
       wanted.push(...(await followUp(context, tables, owed, unsent)));

@@ -41,7 +41,7 @@ async function reasonNotWatching(
 /** Trouble of which there may be no alert yet: a scheduler makes those, and not in a quiet window. */
 async function unannounced(
   { store }: StoreContext,
-  { agents, problems, undelivered }: Facts,
+  { agents, problems, undelivered, is_cut_off }: Facts,
 ): Promise<string[]> {
   const failed: string[] = [];
 
@@ -60,7 +60,7 @@ async function unannounced(
   return [
     ...problems.map(({ file }) => `${file} does not load`),
     ...failed,
-    ...(undelivered.some(({ state, error }) => state === "pending" && error)
+    ...(is_cut_off || undelivered.some(({ state, error }) => state === "pending" && error)
       ? ["messages are not getting through"]
       : []),
   ];

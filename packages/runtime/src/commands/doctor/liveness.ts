@@ -87,7 +87,7 @@ export function checkOutbox({ undelivered }: Status): Result[] {
   return [
     warning(
       `${plural(undelivered.length, "message")} not delivered. ${cause}`.trim(),
-      "`watchd logs` shows which. Those that were not refused are tried again by the scheduler.",
+      "`watchd logs` shows which. Mend the channel, and the scheduler sends those that still matter.",
     ),
   ];
 }

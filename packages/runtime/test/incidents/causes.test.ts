@@ -1,8 +1,9 @@
 import { execFileSync } from "node:child_process";
 import { scratchRepository } from "@watch/testing/git";
-import { describe, expect, it } from "vitest";
+import { serveOnLoopback } from "@watch/testing/loopback";
+import { describe, expect, it, onTestFinished } from "vitest";
 import { applicationFrames } from "../../src/records/origin/frames.js";
-import { DAY, HOUR, MINUTE } from "../watch/world.js";
+import { agentFile, DAY, HOUR, MINUTE } from "../watch/world.js";
 import { createSite, line, request } from "./support.js";
 
 const PADDING = "// padding\n".repeat(20);
@@ -181,6 +182,24 @@ it.each([
   await site.tick();
 
   expect(site.titles()).toEqual([expect.stringContaining(title)]);
+});
+
+it("ends with a measured cause, without waiting half an hour for its errors", async () => {
+  let status = 503;
+  const server = await serveOnLoopback((_request, response) => response.writeHead(status).end());
+
+  onTestFinished(() => server.close());
+
+  const health = agentFile("schedule: 5m\nprobe: builtin:health\ntools: [logs, http_check]", "");
+  const site = await createSite({ "agents/health.md": health }, { urls: [server.url] });
+
+  site.log("access.log", request("GET /", 503));
+  await site.tick();
+  status = 200;
+  await site.tick(2);
+
+  expect(site.sent.map(({ incident }) => incident.update)).toEqual(["opened", "resolved"]);
+  expect(await site.watch.findings()).toEqual([]);
 });
 
 it("counts an error over all its looks", async () => {

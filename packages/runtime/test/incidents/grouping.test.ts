@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { DAY, HOUR, MINUTE, STUCK } from "../watch/world.js";
+import { DAY, HOUR, inTurn, MINUTE, STUCK } from "../watch/world.js";
 import { createAgents } from "./support.js";
 
 const DATABASE = "db|major|Postgres is unreachable";
@@ -119,6 +119,34 @@ describe("findings that begin together", () => {
 });
 
 describe("a finding stands alone", () => {
+  it("if it outlives its cause, whose recovery is then told", async () => {
+    const world = await createAgents();
+
+    world.see("check", DATABASE, STUCK);
+    await world.tick();
+    world.see("check", STUCK);
+    await world.tick(11);
+
+    expect(world.titles().slice(1)).toEqual(["✅ Recovered after 5m: Postgres is unreachable"]);
+    expect(world.sent[1].markdown).toMatch(/^Apart from this: needs attention: Queue is stuck/);
+    expect(await world.watch.incidents()).toMatchObject([{ title: "Queue is stuck" }]);
+  });
+
+  it("if it is the model's, which is then woken to close it", async () => {
+    const model = inTurn('watch.finding{key="orders", severity="major", title="Orders are lost"}');
+    const world = await createAgents(["check"], { prompt: "Explain.", model });
+
+    world.see("check", DATABASE);
+    await world.tick();
+    world.see("check");
+    await world.tick(7);
+
+    expect(world.sent.map(({ incident }) => incident.update)).toEqual(["opened", "resolved"]);
+    expect(world.model.requests).toHaveLength(2);
+    await world.tick();
+    expect(world.model.requests).toHaveLength(4);
+  });
+
   it.each([
     "The certificate ends in 9 days",
     "The disk will be full in 5 hours",

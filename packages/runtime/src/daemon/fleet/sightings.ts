@@ -13,8 +13,11 @@ import { groupBy } from "../../util/lists.js";
 import { isoTime } from "../../util/text.js";
 import { REFUSAL_TERM_MS, refusals } from "./jobs.js";
 
+/** Each has its own remedy, so none joins an incident of the application. */
+const OF_THE_FLEET = { source: "probe", facts: { cause: "separate", kind: "state" } } as const;
+
 function major(key: string, title: string, detail: string): Sighting {
-  return { key, title, detail, severity: "major", source: "probe" };
+  return { key, title, detail, severity: "major", ...OF_THE_FLEET };
 }
 
 export function silenceKeyOf(host: string): string {
@@ -67,7 +70,7 @@ function pinsWithoutFleet(context: StoreContext): Sighting[] {
     title: `${agent} does not run: it is pinned to ${host}, which is not this host`,
     detail: "Hosts share work only when `store` names a Postgres database.",
     severity: "minor",
-    source: "probe",
+    ...OF_THE_FLEET,
   }));
 }
 

@@ -1,4 +1,4 @@
-import { DAY_MS, MINUTE_MS } from "../../util/clock.js";
+import { DAY_MS } from "../../util/clock.js";
 import {
   type FindingChange,
   isStanding,
@@ -7,19 +7,7 @@ import {
   type TrackedFinding,
 } from "./finding.js";
 import type { Observation } from "./observation.js";
-
-const DEFAULT_RESOLVE_AFTER_MS = 30 * MINUTE_MS;
-
-/** An error that keeps returning is not over between its bursts. Each relapse after the first waits longer. */
-const RELAPSE_FACTOR = 4;
-
-/** A minor finding that has come back this often is background noise, and far slower to resolve. */
-const INTERMITTENT = { returns: 3, factor: 48 };
-
-interface Step {
-  finding: TrackedFinding;
-  change?: FindingChange["kind"];
-}
+import { DEFAULT_RESOLVE_AFTER_MS, miss, resolved, type Step } from "./resolve.js";
 
 function isSnoozed({ snoozedUntil }: TrackedFinding, now: number): boolean {
   return snoozedUntil === "forever" || (snoozedUntil ?? now) > now;
@@ -67,12 +55,6 @@ function withSighting(
     reason: undefined,
     runId,
   };
-}
-
-export function resolved(finding: TrackedFinding, now: number): TrackedFinding {
-  const state = finding.snoozedUntil === "forever" ? "snoozed" : "resolved";
-
-  return { ...finding, state, changedAt: now, resolvedAt: now };
 }
 
 function announce(finding: TrackedFinding, change: Step["change"], now: number): Step {
@@ -189,61 +171,6 @@ function see(
   return isFinal && step.finding.isExcused && sighting.excuse === "over"
     ? { finding: resolved(step.finding, now), change: step.change ?? "resolved" }
     : step;
-}
-
-function isOver(finding: TrackedFinding, cleanSince: number, observation: Observation): boolean {
-  const { severity, returns, relapses, facts, cleanRunId } = finding;
-  const { now, runId, resolveAfterMs: ownersMs } = observation;
-
-  if (finding.isExcused) {
-    return true;
-  }
-
-  if (facts?.kind === "state" && ownersMs === undefined) {
-    return cleanRunId !== runId;
-  }
-
-  const baseMs = ownersMs ?? DEFAULT_RESOLVE_AFTER_MS;
-  const isNoise =
-    facts?.kind !== "state" && severity === "minor" && returns >= INTERMITTENT.returns;
-  const relapseFactor = facts?.kind === "event" ? RELAPSE_FACTOR ** Math.max(0, relapses - 1) : 1;
-  const neededMs = baseMs * (isNoise ? INTERMITTENT.factor : relapseFactor);
-
-  return now - cleanSince >= Math.min(neededMs, Math.max(DAY_MS, baseMs));
-}
-
-function miss(finding: TrackedFinding, observation: Observation): Step {
-  const { now, runId, resolutions } = observation;
-
-  if (finding.state === "resolved" || finding.resolvedAt !== undefined) {
-    return { finding };
-  }
-
-  if (resolutions.has(finding.key)) {
-    return {
-      finding: resolved({ ...finding, reason: resolutions.get(finding.key) }, now),
-      change: "resolved",
-    };
-  }
-
-  const coverage = finding.source === "probe" ? observation.coverage?.(finding) : undefined;
-
-  if (coverage === "retired") {
-    return { finding: resolved(finding, now), change: "retired" };
-  }
-
-  if (coverage !== "clean") {
-    const isBroken = coverage === "unseen" && finding.cleanSince !== undefined;
-
-    return { finding: isBroken ? { ...finding, cleanSince: undefined } : finding };
-  }
-
-  const clean =
-    finding.cleanSince === undefined ? { ...finding, cleanSince: now, cleanRunId: runId } : finding;
-
-  return isOver(clean, clean.cleanSince ?? now, observation)
-    ? { finding: resolved(clean, now), change: "resolved" }
-    : { finding: clean };
 }
 
 function endSnooze(step: Step, now: number): Step {

@@ -1,8 +1,8 @@
 import type { Tables } from "@watch/store";
 import type { StoreContext } from "../../state/context.js";
 import { DAY_MS } from "../../util/clock.js";
-import { resolved } from "./advance.js";
 import { fromRecord, saveChanges } from "./finding.js";
+import { resolved } from "./resolve.js";
 
 /** These run without a file. */
 const BUILT_IN_AGENTS = ["health", "lua"];

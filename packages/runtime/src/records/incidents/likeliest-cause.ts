@@ -53,8 +53,10 @@ function isBygone(finding: TrackedFinding, all: readonly TrackedFinding[]): bool
 
 /** The findings that speak for an incident, the likeliest cause first. */
 export function byLikelihood(findings: readonly TrackedFinding[]): TrackedFinding[] {
-  const unexcused = findings.filter(({ isExcused }) => !isExcused);
-  const candidates = unexcused.length > 0 ? unexcused : findings;
+  const audible = findings.filter(
+    ({ isExcused, snoozedUntil }) => !isExcused && snoozedUntil !== "forever",
+  );
+  const candidates = audible.length > 0 ? audible : findings;
 
   const ranked = candidates
     .filter((finding) => !isBygone(finding, candidates))

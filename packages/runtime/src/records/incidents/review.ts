@@ -1,18 +1,23 @@
 import type { Tables } from "@watch/store";
-import { resolved } from "../findings/advance.js";
+import { MINUTE_MS } from "../../util/clock.js";
 import {
   appendHistory,
   type FindingChange,
   idOf,
+  isActive,
   isStanding,
   saveChanges,
   saveFinding,
   type TrackedFinding,
 } from "../findings/finding.js";
+import { resolved } from "../findings/resolve.js";
 import { end, markTold } from "../lifecycle.js";
 import { assignIncidents } from "./assign.js";
 import { loadIncidents, saveIncident, type TrackedIncident } from "./incident.js";
 import { stoppedAt, summarize } from "./summary.js";
+
+/** What is still going on this long after its cause was resolved is a problem of its own. */
+const AFTERMATH_MS = 15 * MINUTE_MS;
 
 /** Puts findings that the owner has heard of, and that have no incident, into one. */
 export async function adoptFindings(
@@ -49,16 +54,18 @@ function aftermathOf({ findings }: TrackedIncident): TrackedFinding[] {
 
 /**
  * It ends with its cause and its major findings. It does not wait for a minor one that began with
- * it, nor for a model to close its own, since the model may not be asked for a day.
+ * it, for one that has long outlived the cause, or for a model, which may not be asked for a day.
  */
-function isOver({ findings }: TrackedIncident): boolean {
+function isOver({ findings }: TrackedIncident, now: number): boolean {
   const { findings: speaking } = summarize(findings);
   const [lead] = speaking;
   const hadMajor = speaking.some(({ severity }) => severity === "major");
+  const isCauseLongOver = lead?.state === "resolved" && now - lead.changedAt >= AFTERMATH_MS;
 
   const counts = (finding: TrackedFinding): boolean =>
     (!hadMajor || finding.severity === "major") &&
-    (finding.source === "probe" || lead?.source === "model");
+    (finding.source === "probe" || lead?.source === "model") &&
+    !(isCauseLongOver && isActive(finding));
 
   return !findings.some((finding) => isStanding(finding) && (finding === lead || counts(finding)));
 }
@@ -125,7 +132,7 @@ async function review(tables: Tables, before: TrackedIncident, now: number): Pro
 
   await saveChanges(tables, changes, now);
 
-  if (isOver(incident)) {
+  if (isOver(incident, now)) {
     await close(tables, incident, now);
   } else if (
     (["title", "severity", "startedAt"] as const).some((field) => incident[field] !== before[field])

@@ -137,8 +137,8 @@ export async function judgeLook(
   toolbox: Toolbox,
 ): Promise<void> {
   const { results, agent } = run;
-  const fresh = [...results.sightings.values()].filter((sighting) =>
-    isNews(sighting, results.findings),
+  const fresh = [...results.sightings.values()].filter(
+    (sighting) => !sighting.once && isNews(sighting, results.findings),
   );
 
   await traceOrigins(context, run, toolbox, fresh);

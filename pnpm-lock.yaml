@@ -100,6 +100,9 @@ importers:
       '@watch/capabilities':
         specifier: workspace:^
         version: link:../capabilities
+      '@watch/checks':
+        specifier: workspace:^
+        version: link:../checks
       '@watch/cli':
         specifier: workspace:^
         version: link:../cli
@@ -109,6 +112,9 @@ importers:
       '@watch/fleet':
         specifier: workspace:^
         version: link:../fleet
+      '@watch/logs':
+        specifier: workspace:^
+        version: link:../logs
       '@watch/runtime':
         specifier: workspace:^
         version: link:../runtime
@@ -209,6 +215,9 @@ importers:
       '@watch/logs':
         specifier: workspace:^
         version: link:../logs
+      '@watch/signals':
+        specifier: workspace:^
+        version: link:../signals
       zod:
         specifier: ^4.6.7
         version: 4.6.7

@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import ts from "typescript";
 import { root } from "./workspace.mjs";
 
-const LEAVES = ["sandbox", "logs", "reporters", "allocator", "store", "engine"];
+const LEAVES = ["sandbox", "logs", "signals", "reporters", "allocator", "store", "engine"];
 
 /** @type {Record<string, string[]>} */
 const MAY_IMPORT = {

@@ -11,16 +11,24 @@ import { nodeCheck } from "./stacks/node.js";
 import { pm2Check } from "./stacks/pm2.js";
 import { railsCheck } from "./stacks/rails.js";
 import { systemdCheck } from "./stacks/systemd.js";
+import { linesCheck } from "./trends/lines.js";
+import { loginsCheck } from "./trends/logins.js";
+import { runningOutCheck } from "./trends/running-out.js";
+import { trafficCheck } from "./trends/traffic.js";
 import { urlsCheck } from "./web/url.js";
 
 /** What `builtin:health` runs, in the order of its report. */
 export const healthChecks: readonly Check[] = [
   urlsCheck,
   errorLogsCheck,
+  trafficCheck,
+  linesCheck,
+  loginsCheck,
   deploys,
   diskCheck,
   memoryCheck,
   loadCheck,
+  runningOutCheck,
   laravelCheck,
   djangoCheck,
   railsCheck,

@@ -1,11 +1,9 @@
 import type { Check, CheckContext, Gap, Look, Sources } from "./check.js";
-import type { Series } from "./series.js";
+import { type Series, SeriesLog } from "./series.js";
 import { type CheckSettings, DEFAULT_SETTINGS } from "./settings.js";
 import { reasonOf } from "./text.js";
 
 const DEFAULT_TIMEOUT_MS = 60_000;
-
-const NO_HISTORY: Series = { observe: () => ({ unusual: false }) };
 
 /** Takes named arguments, and gives plain data or throws. */
 export type CapabilityCall = (args: object, signal: AbortSignal) => unknown;
@@ -16,7 +14,7 @@ export interface RunOptions {
   settings?: Partial<CheckSettings>;
   /** By the id of each look, the `state` that it last gave. */
   states?: Readonly<Record<string, unknown>>;
-  /** Default: nothing is unusual. */
+  /** Default: series with no past. */
   series?: Series;
   /** Epoch milliseconds. */
   now?: number;
@@ -37,7 +35,7 @@ function openSources(
   options: RunOptions,
   runSignal: AbortSignal,
 ): (signal: AbortSignal) => Sources {
-  const { capabilities, series = NO_HISTORY, now = Date.now() } = options;
+  const { capabilities, now = Date.now(), series = new SeriesLog(now) } = options;
   const settings = { ...DEFAULT_SETTINGS, ...options.settings };
   const reads = new Map<unknown, Promise<unknown>>();
 

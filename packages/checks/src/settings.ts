@@ -33,6 +33,8 @@ export interface CheckSettings {
   jobs: readonly JobTarget[];
   /** When given, `introspect` runs only these, so any other is not missed. */
   allowedCommands?: readonly string[];
+  /** For the times in titles. */
+  timezone: string;
   diskPercent: number;
   memoryPercent: number;
   loadPerCore: number;
@@ -49,6 +51,7 @@ export const DEFAULT_SETTINGS: CheckSettings = {
   databases: {},
   redis: [],
   jobs: [],
+  timezone: "UTC",
   diskPercent: 90,
   memoryPercent: 92,
   loadPerCore: 3,

@@ -26,6 +26,7 @@ import { listMemory, restoreMemory } from "./records/memory/memory.js";
 import { memoryOwner } from "./records/memory/owner.js";
 import { resendUndelivered } from "./records/paging/resend.js";
 import { expirePlans, reject } from "./records/plans/decide.js";
+import { readSignalHistory, readSignals } from "./records/series/read.js";
 import { openRuntime } from "./run/open-runtime.js";
 import { recoverRuns } from "./run/recover.js";
 
@@ -108,6 +109,9 @@ export async function createWatch(options: WatchOptions = {}): Promise<Watch> {
     incident: (id) => lifetime.during(() => showIncident(runtime, id)),
     deploys: (query) => lifetime.during(() => listDeploys(runtime, query)),
     findings: (query) => lifetime.during(() => listFindings(store, query)),
+    signals: (query) => lifetime.during(() => readSignals(store, query)),
+    signalHistory: (name, query) =>
+      lifetime.during(() => readSignalHistory(store, name, runtime.clock.now(), query)),
     costs: ({ days } = {}) => view(() => readCosts(runtime, days)),
     portfolio: () => view(() => readPortfolio(runtime)),
     memory: (agent) => view(() => listMemory(runtime, memoryOwner(runtime, agent))),

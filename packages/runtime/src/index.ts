@@ -14,6 +14,7 @@ export type { Incident, IncidentDetail } from "./contracts/incident.js";
 export type { Costs, Finding, Portfolio, Status } from "./contracts/overview.js";
 export type { Offering, Queue, QueueOptions, RemoteSlot } from "./contracts/queue.js";
 export type { Outcome, Plan, Run, ScriptResult } from "./contracts/run.js";
+export type { Signal, SignalHistory, SignalPoint } from "./contracts/signal.js";
 export type { Watch, WatchOptions } from "./contracts/watch.js";
 export { WatchError } from "./contracts/watch-error.js";
 export { createWatch } from "./create-watch.js";

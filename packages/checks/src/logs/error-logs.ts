@@ -4,6 +4,7 @@ import { type CheckContext, defineCheck, type Gap, type Look } from "../check.js
 import type { Sighting } from "../sighting.js";
 import { counted, listed, quoted } from "../text.js";
 import { chooseErrors, rememberErrors } from "./choose-errors.js";
+import { habitOf, habitsSchema, learnHabits, tellOnce } from "./habits.js";
 import { type Logs, readLogs } from "./read-logs.js";
 import { restartsIn } from "./restarts.js";
 import { errorsIn, sightError, titleOf } from "./sight-error.js";
@@ -14,7 +15,11 @@ const TIMEOUT_MS = 10 * 60_000;
 const MAX_LEFT_OVER_SHOWN = 30;
 
 const times = z.record(z.string(), z.number());
-const stateSchema = z.object({ errors: times, places: times.default({}) });
+const stateSchema = z.object({
+  errors: times,
+  places: times.default({}),
+  habits: habitsSchema.optional(),
+});
 
 type State = z.output<typeof stateSchema>;
 
@@ -55,7 +60,9 @@ function summarise({ files, entries }: Logs, errors: readonly Group[]): string |
     : undefined;
 }
 
-async function look({ shared, settings, state, now }: CheckContext<State>): Promise<Look<State>> {
+async function look(context: CheckContext<State>): Promise<Look<State>> {
+  const { shared, settings, state, now } = context;
+
   if (settings.logs === "off") {
     return { gaps: [{ kind: "skipped", subject: "Logs", reason: "there are none, by logs: off" }] };
   }
@@ -64,18 +71,29 @@ async function look({ shared, settings, state, now }: CheckContext<State>): Prom
   const places = followPlaces(logs, settings, state?.places ?? {}, now);
 
   const errors = errorsIn(logs);
-  const chosen = chooseErrors(errors, state?.errors ?? {});
-  const leftOver = sightLeftOver(errors.filter((group) => !chosen.has(group)));
+  const habits = await learnHabits(state?.habits, logs, context);
+  const news = errors.filter((group) => habitOf(group, logs, habits) === undefined);
+  const notices = errors.flatMap((group) =>
+    tellOnce(
+      habitOf(group, logs, habits),
+      () => sightError(group, logs, settings.errorBurst),
+      habits,
+    ),
+  );
+
+  const chosen = chooseErrors(news, state?.errors ?? {});
+  const leftOver = sightLeftOver(news.filter((group) => !chosen.has(group)));
 
   return {
     sightings: [
       ...[...chosen].map((group) => sightError(group, logs, settings.errorBurst)),
+      ...notices,
       ...leftOver.sightings,
       ...sightLostEntries(logs),
     ],
     events: restartsIn(logs),
     gaps: [...gapsIn(logs, settings, places, now), ...leftOver.gaps],
-    state: { errors: rememberErrors(state?.errors ?? {}, chosen, now), places },
+    state: { errors: rememberErrors(state?.errors ?? {}, chosen, now), places, habits },
     summary: summarise(logs, errors),
   };
 }
@@ -88,7 +106,7 @@ export const errorLogsCheck = defineCheck({
       "It reads what `logs` names. By default it searches the application's folder, `log`, `logs`, `storage/logs`, `var/log`, `var/logs`, `tmp/logs` and `extra_roots`. If it finds no log, or a folder loses its logs, the run is `unable_to_check`; `logs: off` says that there are none.",
     raises: {
       "log:*":
-        "Each kind of error is a finding. A fatal one is major, and so is one that comes `error_burst` times in a look. Rails calls every unhandled exception fatal, so there only a burst is major, and its 404, `RoutingError`, is passed over.",
+        "Each kind of error is a finding, but one that is habitual is told only once. A fatal one is major, and so is one that comes `error_burst` times in a look. Rails calls every unhandled exception fatal, so there only a burst is major, and its 404, `RoutingError`, is passed over.",
       "log:more":
         "A look raises up to 50 new kinds and 100 familiar ones, and this lists the rest.",
       "log:gap": "A log was emptied or replaced before all of it had been read.",

@@ -4,8 +4,7 @@ import { isToolLog, logPatterns } from "./find-logs.js";
 
 export type Logs = ReadResult & Required<Pick<ReadResult, "buckets">>;
 
-/** For `shared`: all that was logged since the last run, less what the owner ignores. */
-export async function readLogs({ call, settings }: Sources): Promise<Logs> {
+async function read({ call, settings }: Sources, span: object): Promise<Logs> {
   const {
     groups,
     files,
@@ -13,7 +12,7 @@ export async function readLogs({ call, settings }: Sources): Promise<Logs> {
     ...logs
   } = await call<ReadResult>("logs", {
     glob: logPatterns(settings),
-    since: "last_run",
+    ...span,
     measure: true,
     ignore: settings.ignore,
   });
@@ -24,4 +23,17 @@ export async function readLogs({ call, settings }: Sources): Promise<Logs> {
     files: files.filter((path) => !isToolLog(path, settings)),
     groups: groups.filter(({ path }) => !isToolLog(path, settings)),
   };
+}
+
+/** For `shared`: all that was logged since the last run, less what the owner ignores. */
+export function readLogs(sources: Sources): Promise<Logs> {
+  return read(sources, { since: "last_run" });
+}
+
+/** For `shared`: the last 14 days, rotated files included, from where all logs are whole. */
+export async function readHistory(sources: Sources): Promise<Logs> {
+  const logs = await read(sources, { since: "14d", rotated: true });
+  const wholeSince = logs.complete_from ? Date.parse(logs.complete_from) : 0;
+
+  return { ...logs, buckets: logs.buckets.filter(({ at }) => at >= wholeSince) };
 }

@@ -29,6 +29,7 @@ import { resume } from "./resume.js";
 import { run } from "./run.js";
 import { service } from "./service.js";
 import { show } from "./show.js";
+import { signals } from "./signals.js";
 import { snooze } from "./snooze.js";
 import { status } from "./status.js";
 import { stop } from "./stop.js";
@@ -41,7 +42,7 @@ import { worker } from "./worker.js";
 export const COMMAND_GROUPS: Record<string, ((program: Command) => void)[]> = {
   "Run:": [run, ask, lua, check, up, stop, pause, resume],
 
-  "Look:": [status, incidents, list, logs, show, findings, costs, portfolio, memory],
+  "Look:": [status, incidents, list, logs, show, findings, signals, costs, portfolio, memory],
 
   "Decide:": [pending, approve, reject, ack, snooze, quiet, outcome, rate],
 

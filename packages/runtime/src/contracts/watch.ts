@@ -9,6 +9,7 @@ import type { Incident, IncidentDetail, IncidentQuery, TimelineEntry } from "./i
 import type { Costs, Finding, ImportResult, MemoryVersion, Portfolio, Status } from "./overview.js";
 import type { StartOptions } from "./queue.js";
 import type { Outcome, Run, RunQuery, ScriptResult, Verification } from "./run.js";
+import type { Signal, SignalHistory, SignalHistoryQuery, SignalQuery } from "./signal.js";
 
 export interface WatchOptions {
   /** The project folder. Default: the current one. */
@@ -119,6 +120,10 @@ export interface Watch {
   deploys(query?: Pick<IncidentQuery, "since">): Promise<TimelineEntry[]>;
   /** Open and snoozed ones, worst first. `all` adds the resolved. */
   findings(query?: { agent?: string; all?: boolean }): Promise<Finding[]>;
+  /** Each series as of its latest sample, by name. */
+  signals(query?: SignalQuery): Promise<Signal[]>;
+  /** A series' points, each with its usual range. Gives nothing if there is no such series. */
+  signalHistory(name: string, query?: SignalHistoryQuery): Promise<SignalHistory | undefined>;
   /** Over the last `days`, or over all time. */
   costs(query?: { days?: number }): Promise<Costs>;
   portfolio(): Promise<Portfolio>;

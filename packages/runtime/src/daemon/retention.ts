@@ -6,6 +6,7 @@ import { deleteConditionsEndedBefore } from "../records/alerts/conditions.js";
 import { resolveOrphanedFindings } from "../records/findings/orphans.js";
 import { reviewIncidents } from "../records/incidents/review.js";
 import { deleteDecidedPlansBefore } from "../records/plans/plan.js";
+import { pruneSeries } from "../records/series/stored.js";
 import { deleteReportFilesBefore } from "../run/settle/report-file.js";
 import type { StoreContext } from "../state/context.js";
 import { defineState } from "../state/state-table.js";
@@ -43,6 +44,7 @@ export async function pruneIfDue(context: StoreContext): Promise<void> {
     await tables.findingHistory.deleteBefore(cutoff);
     await tables.timeline.deleteBefore(cutoff);
     await deleteConditionsEndedBefore(tables, cutoff);
+    await pruneSeries(tables, now);
     await lastPruning.put(tables, stateKey, { at: now });
   });
 

@@ -10,6 +10,7 @@ import {
 } from "../records/findings/finding.js";
 import type { Recorded } from "../records/incidents/record.js";
 import type { PlannedCall } from "../records/plans/plan.js";
+import type { RunSeries } from "../records/series/stored.js";
 import type { Checkpoint, RunStats } from "../state/agent-state.js";
 
 /** What a run starts from. */
@@ -80,6 +81,7 @@ export class RunResults {
   readonly sentBy = new Set<FindingSource>();
   readonly pullRequests: { number: number; url: string }[] = [];
   readonly checkpoint: Checkpoint = {};
+  series?: RunSeries;
   /** The model's rewrite of its memory. */
   memory: string | undefined;
   /** What the model passed to `finish`. */

@@ -22,6 +22,7 @@ export async function checkSettingsOf({
   return {
     logs: settings.logs,
     appFolder: await realpath(settings.readRoot).catch(() => undefined),
+    timezone: settings.timezone,
     extraRoots: settings.extraRoots,
     urls: settings.urls,
     databases: Object.fromEntries(databases.map(([name, { url }]) => [name, engineOf(url)])),

@@ -5,6 +5,7 @@ import { cutMarkdown } from "../../util/markdown.js";
 import type { ActiveRun } from "../active-run.js";
 import type { PreviousState, Work } from "../results.js";
 import type { ToolContext } from "../toolbox/context.js";
+import { seriesOf } from "../toolbox/series.js";
 import type { Toolbox } from "../toolbox/toolbox.js";
 import { capabilitiesForChecks } from "./check-capabilities.js";
 import { checkSettingsOf } from "./check-settings.js";
@@ -23,10 +24,13 @@ async function runBuiltIn(
   const { project, results, signal } = run;
   const states = checkpoint.checkStates ?? splitHealthState(checkpoint.probeState);
 
+  const series = await seriesOf(context, run);
+
   const looks = await runChecks(probe.checks, {
     capabilities: capabilitiesForChecks(context, run, toolbox),
     settings: { ...(await checkSettingsOf(run)), ...probe.settings },
     states,
+    series,
     now: run.now(),
     signal,
   });
@@ -36,6 +40,12 @@ async function runBuiltIn(
 
   for (const look of looks) {
     recordLook(run, look);
+  }
+
+  for (const sample of looks.flatMap(({ samples }) => samples)) {
+    if (Number.isFinite(sample.value)) {
+      series.observe(sample);
+    }
   }
 
   results.checkpoint.probeState = undefined;

@@ -113,6 +113,7 @@ export async function settleProgress(
 
   if (read && run.kind.keepsFindings) {
     await checkpoints.put(tables, stateKey, { ...previous.checkpoint, ...read });
+    await results.series?.save(tables, run.project.mask);
   }
 
   if (!run.kind.isOneOff) {

@@ -14,6 +14,7 @@ import { createNotes, type NoteContext } from "./notes.js";
 import { holdsPrivateData, notingPrivateData } from "./private-data.js";
 import { createRemember, withMemoryFile } from "./remember.js";
 import { createReport } from "./report.js";
+import { createSeriesFunctions } from "./series.js";
 
 const MAX_OUTPUT_NOTE_CHARS = 2000;
 
@@ -77,6 +78,7 @@ export async function openToolbox(
   const memory = agent.memory ? [createRemember(run)] : [];
   const all = [
     ...outside,
+    ...createSeriesFunctions(context, run),
     ...createNotes(notes),
     createReport(context, notes),
     ...memory,

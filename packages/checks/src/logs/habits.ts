@@ -1,0 +1,210 @@
+import type { Bucket, Group } from "@watch/logs";
+import { z } from "zod";
+import type { Sources } from "../check.js";
+import type { Sighting } from "../sighting.js";
+import { BUCKET_MS, DAY_MS, HOUR_MS, MINUTE_MS, NEW_NORMAL_MS } from "../time.js";
+import { rate } from "../wording.js";
+import { isOriginal, originsOf, originsSchema } from "./origins.js";
+import { type Logs, readHistory } from "./read-logs.js";
+import { countBetween } from "./request-counts.js";
+
+/** The key under which failed requests on any route are one habit. */
+const STRAY_REQUESTS = "5xx";
+
+const MAX_HABITS = 300;
+const HABIT_MEMORY_MS = 14 * DAY_MS;
+const HABITUAL_HOURS = 3;
+
+/** An error is mild in a bucket where it is this rare, by count or as a share of what was logged. */
+const MILD_COUNT = 5;
+const MILD_SHARE = 0.1;
+const BURST_COUNT = 50;
+
+const habitSchema = z.object({
+  firstAt: z.number(),
+  lastAt: z.number(),
+  isOriginal: z.boolean(),
+  /** The hours and buckets in which it came mildly, and how often. An outage makes no habit. */
+  hours: z.number(),
+  buckets: z.number(),
+  count: z.number(),
+  isTold: z.boolean(),
+});
+
+export const habitsSchema = z.object({
+  origins: originsSchema,
+  byKey: z.record(z.string(), habitSchema),
+});
+
+export type Habits = z.output<typeof habitsSchema>;
+type Habit = z.output<typeof habitSchema>;
+
+function note(
+  { byKey, origins }: Habits,
+  key: string,
+  path: string,
+  count: number,
+  at: number,
+): void {
+  const habit = byKey[key];
+  const isNewHour = !habit || Math.floor(at / HOUR_MS) > Math.floor(habit.lastAt / HOUR_MS);
+
+  byKey[key] = {
+    firstAt: habit?.firstAt ?? at,
+    lastAt: Math.max(at, habit?.lastAt ?? at),
+    isOriginal: habit?.isOriginal ?? isOriginal(origins, path, at),
+    hours: (habit?.hours ?? 0) + Number(isNewHour),
+    buckets: (habit?.buckets ?? 0) + Number(at !== habit?.lastAt),
+    count: (habit?.count ?? 0) + count,
+    isTold: habit?.isTold ?? false,
+  };
+}
+
+function entriesIn({ kinds, routes }: Bucket): number {
+  return [...Object.values(kinds), ...Object.values(routes)].reduce(
+    (sum, { count }) => sum + count,
+    0,
+  );
+}
+
+function learn(habits: Habits, { buckets, groups }: Logs): void {
+  const errors = new Map(
+    groups.filter(({ level }) => level === "error").map((group) => [group.key, group]),
+  );
+  const failed = [...errors.values()].filter(({ request }) => request);
+
+  for (const bucket of buckets) {
+    const mildCount = Math.max(MILD_COUNT, MILD_SHARE * entriesIn(bucket));
+    const routes = Object.values(bucket.routes);
+    const isServing = routes.some(({ statuses }) => countBetween(statuses, 100, 399) > 0);
+    const strays = routes.map(({ statuses, count }) => {
+      const failures = countBetween(statuses, 500, 599);
+
+      return failures <= MILD_SHARE * count || (failures === 1 && isServing) ? failures : 0;
+    });
+    const strayCount = strays.reduce((sum, count) => sum + count, 0);
+
+    if (strayCount > 0) {
+      note(habits, STRAY_REQUESTS, failed[0]?.path ?? "", strayCount, bucket.at);
+    }
+
+    const requestCounts = failed.map(({ key, request }) => {
+      const route = bucket.routes[`${request?.method} ${request?.route}`];
+
+      return [key, { count: route?.statuses[request?.status ?? 0] ?? 0 }] as const;
+    });
+
+    for (const [key, { count }] of [...Object.entries(bucket.kinds), ...requestCounts]) {
+      const group = errors.get(key);
+
+      if (group && count > 0 && count <= mildCount) {
+        note(habits, key, group.path, count, bucket.at);
+      }
+    }
+  }
+}
+
+/** It was there before Watch was, as far as can be told, or it has come mildly for days. */
+function isHabitual(habit: Habit | undefined, { origins }: Habits): boolean {
+  if (!habit || habit.hours < HABITUAL_HOURS) {
+    return false;
+  }
+
+  const spanMs = habit.lastAt - habit.firstAt;
+  const isSporadic = habit.buckets * BUCKET_MS < spanMs / 2 && habit.firstAt - origins.all < DAY_MS;
+
+  return habit.isOriginal || isSporadic || spanMs >= NEW_NORMAL_MS;
+}
+
+/** Failures that are scattered over the routes look alike, so on a first day two make a habit. */
+function hasStrays(habits: Habits): boolean {
+  const habit = habits.byKey[STRAY_REQUESTS];
+  const isFromFirstDay = habit !== undefined && habit.firstAt - habits.origins.all < DAY_MS;
+
+  return isHabitual(habit, habits) || (isFromFirstDay && habit.buckets >= 2);
+}
+
+/** Few of its route's requests fail, and it is not a new failure that keeps coming. */
+function isStray(
+  { key, request, count }: Group,
+  { buckets }: Logs,
+  { byKey, origins }: Habits,
+): boolean {
+  const route = `${request?.method} ${request?.route}`;
+  const requests = buckets.reduce((sum, { routes }) => sum + (routes[route]?.count ?? 0), 0);
+  const { firstAt = 0, lastAt = 0, count: total = 0 } = byKey[key] ?? {};
+
+  const isDense = total >= MILD_COUNT && (lastAt - firstAt) / total < 2 * BUCKET_MS;
+  const isNew = firstAt - origins.all > DAY_MS && lastAt - firstAt < NEW_NORMAL_MS;
+
+  if (count > MILD_SHARE * requests) {
+    return !isDense && (count === 1 || count < Math.min(3, requests));
+  }
+
+  return !(isDense && isNew);
+}
+
+/** Brings the habits up to date with this look. A first look learns them from the logs' history. */
+export async function learnHabits(
+  saved: Habits | undefined,
+  logs: Logs,
+  { shared, now }: Sources,
+): Promise<Habits> {
+  const source = saved ? logs : await shared(readHistory);
+  const habits = saved ?? { origins: originsOf(source.groups, now), byKey: {} };
+
+  learn(habits, source);
+
+  const kept = Object.entries(habits.byKey)
+    .filter(([, { lastAt }]) => now - lastAt < HABIT_MEMORY_MS)
+    .sort(([, left], [, right]) => right.hours - left.hours || right.lastAt - left.lastAt);
+
+  return { ...habits, byKey: Object.fromEntries(kept.slice(0, MAX_HABITS)) };
+}
+
+/** The key of the habit that an error belongs to, if it comes no worse than it always has. */
+export function habitOf(group: Group, logs: Logs, habits: Habits): string | undefined {
+  const worst = Math.max(
+    group.count / (logs.buckets.length || 1),
+    logs.buckets.at(-1)?.kinds[group.key]?.count ?? 0,
+  );
+  const isBurst = worst >= BURST_COUNT && group.count > MILD_SHARE * logs.entries;
+
+  if (group.level !== "error" || isBurst) {
+    return undefined;
+  }
+
+  if (group.request && hasStrays(habits) && isStray(group, logs, habits)) {
+    return STRAY_REQUESTS;
+  }
+
+  return isHabitual(habits.byKey[group.key], habits) ? group.key : undefined;
+}
+
+/** Turns an error's sighting into the one notice of its habit. It gives nothing the second time. */
+export function tellOnce(
+  key: string | undefined,
+  sight: () => Sighting,
+  { byKey }: Habits,
+): Sighting[] {
+  const habit = key === undefined ? undefined : byKey[key];
+
+  if (!habit || habit.isTold) {
+    return [];
+  }
+
+  const sighting = sight();
+  const usual = rate((habit.count * MINUTE_MS) / (habit.lastAt - habit.firstAt + BUCKET_MS));
+  const subject = key === STRAY_REQUESTS ? "Scattered failures such as this come" : "This comes";
+
+  habit.isTold = true;
+
+  return [
+    {
+      ...sighting,
+      severity: "minor",
+      once: true,
+      detail: `${subject} as a habit, about ${usual}. You will hear of it again only if it surges.\n${sighting.detail}`,
+    },
+  ];
+}

@@ -1,0 +1,87 @@
+import type { RouteCounts } from "@watch/logs";
+import type { Sources } from "../check.js";
+import { countBetween, sumRequests } from "../logs/request-counts.js";
+import type { Sighting } from "../sighting.js";
+import { DAY_MS, HOUR_MS } from "../time.js";
+import { clockTime, rate } from "../wording.js";
+import { type Stop, stopOf } from "./flow.js";
+import type { Site } from "./routes.js";
+import { type Scope, SITE, seriesOf } from "./scope.js";
+
+const MAX_ROUTES_RAISED = 3;
+
+/** The log reader may learn that `/blog/hello` is one of `/blog/:slug`, and count it there. */
+function isRenamed(name: string, names: readonly string[]): boolean {
+  const parts = name.split("/");
+
+  return names
+    .map((other) => other.split("/"))
+    .some(
+      (other) =>
+        other.join("/") !== name &&
+        other.length === parts.length &&
+        other.every((part, index) => part === parts[index] || part.startsWith(":")),
+    );
+}
+
+/** A route that one crawl or import used for an hour is not missed afterwards. */
+function isEstablished(scope: Scope, site: Scope): boolean {
+  return scope.firstAt - site.firstAt <= HOUR_MS / 2 || scope.lastAt - scope.firstAt >= DAY_MS;
+}
+
+function sight(name: string, stop: Stop, sources: Sources): Sighting {
+  const isSite = name === SITE;
+  const subject = isSite ? "Traffic" : `Traffic to ${name}`;
+  const now = stop.perMinute > 0 ? rate(stop.perMinute) : "no requests";
+
+  return {
+    key: isSite ? "traffic:stopped" : `unused:${name}`,
+    severity: isSite ? "major" : "minor",
+    title: `${subject} has stopped: ${now} since ${clockTime(stop.since, sources)}, usually ${rate(stop.usualPerMinute)}`,
+    detail: isSite
+      ? "Open the site from outside. Then look at DNS, the certificate, the load balancer and the web server, and at whether it still writes its access log."
+      : "The rest of the site is in use. Try the page or client that leads there.",
+    facts: {
+      cause: "silence",
+      kind: "state",
+      firstAt: stop.since,
+      series: seriesOf(name).name,
+      ...(isSite ? { share: 1 } : { routes: [name] }),
+    },
+  };
+}
+
+/** Traffic that has stopped: all of it, or else that of single routes. */
+export function sightStops(
+  { site, routes, ranks }: Site,
+  open: Record<string, RouteCounts>,
+  sources: Sources,
+): Sighting[] {
+  if (!site) {
+    return [];
+  }
+
+  const { count, statuses } = sumRequests(Object.values(open));
+  const whole = stopOf(site.flow, count - countBetween(statuses, 404, 404), sources.now);
+
+  if (whole) {
+    return [sight(SITE, whole, sources)];
+  }
+
+  return Object.entries(routes)
+    .flatMap(([name, scope]) => {
+      const stop = stopOf(scope.flow, open[name]?.count ?? 0, sources.now);
+
+      return stop &&
+        isEstablished(scope, site) &&
+        !isRenamed(
+          name,
+          Object.keys(ranks).filter(
+            (other) => (routes[other]?.firstAt ?? Number.POSITIVE_INFINITY) > scope.firstAt,
+          ),
+        )
+        ? [sight(name, stop, sources)]
+        : [];
+    })
+    .slice(0, MAX_ROUTES_RAISED);
+}

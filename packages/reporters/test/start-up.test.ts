@@ -20,12 +20,6 @@ vi.mock("nodemailer", (original) => {
   return original();
 });
 
-vi.mock("@resvg/resvg-wasm", (original) => {
-  loaded.push("resvg");
-
-  return original();
-});
-
 it("loads each heavy library only when a message needs it", async () => {
   const { slack, telegram } = await import("./support/channels.js");
   const channels = { slack: await slack(), telegram: await telegram() };

@@ -1,30 +1,31 @@
-import { readFile } from "node:fs/promises";
+import { execFile } from "node:child_process";
 import { createRequire } from "node:module";
+import { promisify } from "node:util";
 import type { Chart } from "../reporter.js";
+import { shortLine } from "../text.js";
 import { chartSvg } from "./chart-svg.js";
 
 const MAX_POINTS = 2000;
+const RENDER_TIMEOUT_MS = 5000;
+const MAX_REASON_CHARS = 200;
 
-let loading: ReturnType<typeof loadRenderer> | undefined;
+/**
+ * The renderer gets a process of its own, so that its memory goes back to the machine and a hang
+ * can be ended. Optimising its WebAssembly would cost more than one picture does.
+ */
+async function render(svg: string): Promise<Uint8Array> {
+  const program = createRequire(import.meta.url).resolve("#svg-to-png");
 
-/** The font ships with the package, since a server often has none. */
-async function loadRenderer() {
-  const { resolve } = createRequire(import.meta.url);
-  const { initWasm, Resvg } = await import("@resvg/resvg-wasm");
-  const font = await readFile(resolve("@fontsource/lato/files/lato-latin-400-normal.woff2"));
+  const rendering = promisify(execFile)(process.execPath, ["--liftoff-only", program], {
+    encoding: "buffer",
+    env: {},
+    timeout: RENDER_TIMEOUT_MS,
+  });
 
-  await initWasm(await readFile(resolve("@resvg/resvg-wasm/index_bg.wasm")));
+  // A renderer that has died is reported by its exit.
+  rendering.child.stdin?.on("error", () => {}).end(svg);
 
-  return (svg: string): Uint8Array => {
-    const renderer = new Resvg(svg, { font: { fontBuffers: [font] } });
-    const image = renderer.render();
-    const png = image.asPng();
-
-    image.free();
-    renderer.free();
-
-    return png;
-  };
+  return (await rendering).stdout;
 }
 
 /** Never fails: a message goes out without its chart, and with a note that says why. */
@@ -38,14 +39,12 @@ export async function chartPng(
   try {
     const svg = chartSvg({ ...chart, points: chart.points.slice(-MAX_POINTS) });
 
-    loading ??= loadRenderer();
-
-    return { png: (await loading)(svg), notes: [] };
+    return { png: await render(svg), notes: [] };
   } catch (error) {
     return { notes: [missingChartNote(error)] };
   }
 }
 
 export function missingChartNote(error: unknown): string {
-  return `Note: the chart was left out: ${error instanceof Error ? error.message : error}`;
+  return `Note: the chart was left out: ${shortLine((error as Error).message, MAX_REASON_CHARS)}`;
 }

@@ -67,6 +67,32 @@ describe("an incident", () => {
     ]);
   });
 
+  it("has a chart of the series that shows it on its first message", async () => {
+    const site = await receiver();
+    const files = { "agents/health.md": agentFile("schedule: 5m\nprobe: builtin:health", "") };
+    const settings = {
+      urls: [site.url],
+      logs: "off",
+      tools: { system_metrics: false, introspect: false },
+    };
+    const world = await createWorld({ files, settings });
+
+    await world.tick(6);
+    site.status = 503;
+    await world.tick();
+    site.status = 200;
+    await world.tick(3);
+
+    expect(world.telegram.messages).toMatchObject([
+      {
+        png: expect.any(Buffer),
+        text: expect.stringContaining("503"),
+        buttons: expect.arrayContaining([{ label: "Ack", data: "ack:1" }]),
+      },
+      { png: undefined, replyTo: world.telegram.messages[0].id },
+    ]);
+  });
+
   it("is repeated until Ack is pressed, if it is major", async () => {
     const world = await paged(STUCK, { repeat_until_ack: "15m" });
     const minor = await paged(SLOW, { repeat_until_ack: "15m" });

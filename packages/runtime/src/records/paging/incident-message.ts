@@ -10,6 +10,7 @@ import type { TrackedIncident } from "../incidents/incident.js";
 import { type Update, untoldFindings } from "../incidents/news.js";
 import { summarize } from "../incidents/summary.js";
 import { eventsAround } from "../timeline.js";
+import { chartOf } from "./incident-chart.js";
 import { describeIncident } from "./incident-text.js";
 
 /** What the update means for each finding, in the webhook's words. */
@@ -88,6 +89,7 @@ export async function composeIncidentMessage(
       footer,
     ),
     urgent: severity === "major" && (update === "opened" || update === "worsened" || isRepeat),
+    chart: update === "opened" ? await chartOf(context, tables, incident) : undefined,
     buttons: update === "resolved" ? undefined : [incidentButtons(id)],
     incident: {
       ...{ id: String(id), title: incident.title, severity, update, series: series[0] },

@@ -43,9 +43,14 @@ async function refreshed(
   }
 
   const incident = await findIncident(tables, message.incident.id);
-  const { title, markdown } = await composeIncidentMessage(context, tables, incident, "opened");
+  const { title, markdown, chart } = await composeIncidentMessage(
+    context,
+    tables,
+    incident,
+    "opened",
+  );
 
-  return { ...message, title, markdown };
+  return { ...message, title, markdown, chart };
 }
 
 /** Gives the message's copies that have not arrived. One that nobody has goes to any new channel too. */

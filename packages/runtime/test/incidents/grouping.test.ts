@@ -48,6 +48,7 @@ describe("findings that begin together", () => {
       "🔴 Opened: Postgres is unreachable",
       "✅ Recovered after 25m: Postgres is unreachable",
     ]);
+    expect(world.sent[1].markdown).toMatch(/It also brought:.*No mail has left/s);
     expect(await world.watch.incidents()).toEqual([]);
     expect(await world.watch.incidents({ all: true })).toMatchObject([
       { id: incident.id, state: "resolved", ended_at: "2027-03-01T09:25:00.000Z" },
@@ -119,6 +120,17 @@ describe("findings that begin together", () => {
 });
 
 describe("a finding stands alone", () => {
+  it("if only the time links it to a minor matter that was told already", async () => {
+    const world = await createAgents();
+
+    for (const title of ["Alpha", "Beta", "Gamma"]) {
+      world.see("check", "Alpha|minor|Alpha", `${title}|minor|${title}`);
+      await world.tick();
+    }
+
+    expect(world.titles()).toEqual(["🟡 Opened: Alpha", "🟡 Opened: Beta", "🟡 Opened: Gamma"]);
+  });
+
   it("if it outlives its cause, whose recovery is then told", async () => {
     const world = await createAgents();
 

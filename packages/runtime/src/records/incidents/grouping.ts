@@ -74,6 +74,15 @@ function fitOf(incident: TrackedIncident, finding: TrackedFinding): number {
     return 2;
   }
 
+  // Nothing but the time links a minor finding of no known kind to a minor matter that was told already.
+  if (
+    own.cause === undefined &&
+    finding.severity === "minor" &&
+    incident.told?.severity === "minor"
+  ) {
+    return 0;
+  }
+
   // The owner put off one problem, and not whatever comes next.
   const isPutOff = (incident.snoozedUntil ?? 0) > finding.openedAt || lead.state === "snoozed";
   const mayBeRelated =

@@ -46,11 +46,14 @@ function audible({ findings }: TrackedIncident): TrackedFinding[] {
   return findings.filter(({ state, isExcused }) => state === "open" && !isExcused);
 }
 
+/** Whether the owner has been told of a finding as part of this incident. */
+export function isTold({ lifecycle, told }: TrackedIncident, finding: TrackedFinding): boolean {
+  return lifecycle.isToldOpen && told?.findings.includes(nameOf(finding)) === true;
+}
+
 /** Open findings that the owner has not heard of. */
 export function untoldFindings(incident: TrackedIncident): TrackedFinding[] {
-  const known = incident.lifecycle.isToldOpen ? (incident.told?.findings ?? []) : [];
-
-  return audible(incident).filter((finding) => !known.includes(nameOf(finding)));
+  return audible(incident).filter((finding) => !isTold(incident, finding));
 }
 
 /** A likelier cause, a further problem as grave as the first, or far more failing requests. */

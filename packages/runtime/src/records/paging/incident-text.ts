@@ -7,7 +7,7 @@ import { paragraphs, plural, shorten } from "../../util/text.js";
 import { isStanding, type TrackedFinding } from "../findings/finding.js";
 import { diagnose, isOutage, messageLinesOf } from "../incidents/diagnose.js";
 import type { TrackedIncident } from "../incidents/incident.js";
-import { type Update, untoldFindings } from "../incidents/news.js";
+import { isTold, type Update, untoldFindings } from "../incidents/news.js";
 import { type Summary, summarize } from "../incidents/summary.js";
 import { describeFlapping } from "../lifecycle.js";
 
@@ -175,10 +175,15 @@ function describeRecovery(
   const reason = summary.findings[0]?.reason;
   const flapping = lifecycle.steadyMs > 0 && ` It came back ${plural(lifecycle.relapses, "time")}.`;
 
+  const untold = summary.findings.filter(
+    (finding) => finding.state === "resolved" && !isTold(incident, finding),
+  );
+
   return [
     inlineText(
       `Resolved. It began at ${from} and ended at ${to}.${flapping || ""} ${reason ?? ""}`,
     ),
+    listFindings("It also brought:", untold, summary),
   ];
 }
 

@@ -106,7 +106,12 @@ async function traceOrigins(
   for (const sighting of errors.slice(0, MAX_TRACED_SIGHTINGS)) {
     const { key, title, detail, facts } = sighting;
     const trace = facts?.trace ?? detail;
-    const frames = applicationFrames(trace, isFile);
+
+    // The newest entry may have been cut off where the log ended. The detail holds the first.
+    const frames =
+      [trace, detail]
+        .map((text) => applicationFrames(text, isFile))
+        .find(({ length }) => length > 0) ?? [];
     const [innermost] = frames;
 
     if (innermost || diagnose(sighting).cause === "exception") {

@@ -15,9 +15,16 @@ const PRINTS = {
   "@watch/reporters": /^delivered/,
   "@watch/allocator": /repo-health: \d+ planned/,
   "@watch/signals": /unusual: true.*late: true.*full at/s,
+  "@watch/checks": /^major Disk space.*clean/s,
   "@watch/store": /true, false/,
   "@watch/engine": /^finished The payment service/,
 };
+
+/**
+ * The siblings that come with a package.
+ * @type {Record<string, string[]>}
+ */
+const BRINGS = { "@watch/capabilities": ["logs"], "@watch/checks": ["logs", "signals"] };
 
 export const LEAVES = Object.keys(PRINTS);
 
@@ -49,10 +56,7 @@ export async function checkLeaf(site, name, dir, node) {
   const installedSiblings = readdirSync(join(dir, "node_modules", "@watch"));
   const manifest = readFileSync(join(dir, "node_modules", name, "package.json"), "utf8");
 
-  deepEqual(
-    installedSiblings,
-    name === "@watch/capabilities" ? ["capabilities", "logs"] : [name.replace("@watch/", "")],
-  );
+  deepEqual(installedSiblings, [name.replace("@watch/", ""), ...(BRINGS[name] ?? [])]);
 
   if (name === "@watch/sandbox") {
     deepEqual(Object.keys(JSON.parse(manifest).dependencies), ["wasmoon"]);

@@ -12,6 +12,8 @@ export interface GlobExpansion {
   files: ScopedEntry[];
   /** Places that exist and could hold matches but could not be read, ready for `onLook`. */
   unreadable: Required<Look>[];
+  /** Symlinks that match, or lead to a folder that could hold matches, and whose target is refused. */
+  refusedLinks: string[];
   /** The folders that were listed, by display path. */
   folders: string[];
   /** More than `maxFiles` files matched. */
@@ -30,6 +32,7 @@ export async function expandGlob(
   const glob = await compileGlob(pattern);
   const files: ScopedEntry[] = [];
   const unreadable: Required<Look>[] = [];
+  const refusedLinks: string[] = [];
   const folders: string[] = [];
   const followedLinks = new Set<string>();
 
@@ -74,7 +77,13 @@ export async function expandGlob(
     const realPath = isLink ? realLocation(location) : location;
     const child = { path: join(dir.path, entry.name), realPath };
 
-    if (!scope.allows(location) || !scope.allows(realPath)) {
+    if (!scope.allows(location)) {
+      return;
+    }
+
+    if (!scope.allows(realPath)) {
+      refusedLinks.push(...(isMatch || (await isFolder(realPath)) ? [child.path] : []));
+
       return;
     }
 
@@ -115,6 +124,7 @@ export async function expandGlob(
   return {
     files: files.slice(0, maxFiles),
     unreadable,
+    refusedLinks,
     folders,
     truncated: files.length > maxFiles,
   };

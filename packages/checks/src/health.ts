@@ -3,6 +3,7 @@ import { deploys } from "./deploys.js";
 import { diskCheck } from "./host/disk.js";
 import { loadCheck } from "./host/load.js";
 import { memoryCheck } from "./host/memory.js";
+import { jobsCheck } from "./jobs.js";
 import { errorLogsCheck } from "./logs/error-logs.js";
 import { djangoCheck } from "./stacks/django.js";
 import { dockerCheck } from "./stacks/docker.js";
@@ -36,6 +37,7 @@ export const healthChecks: readonly Check[] = [
   pm2Check,
   dockerCheck,
   systemdCheck,
+  jobsCheck,
 ];
 
 /** For the `stacks` option of `createCapabilities`. */

@@ -10,12 +10,23 @@ export interface UrlTarget {
   certificateDays?: number;
 }
 
+export interface JobRun {
+  /** Epoch milliseconds. */
+  startedAt: number;
+  durationMs: number;
+  exitCode: number;
+}
+
 export interface JobTarget {
   name: string;
   /** As the owner wrote it: `1h`, or a cron expression. */
   schedule: string;
   /** When the first check-in after `at` is due. Both are epoch milliseconds. */
   dueAfter(at: number): number;
+  /** The latest that ended, oldest first. */
+  runs: readonly JobRun[];
+  /** When a run that has not ended began. */
+  runningSince?: number;
 }
 
 /** What the owner asked to have watched, and where the thresholds lie. It holds no secret. */

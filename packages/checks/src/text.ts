@@ -1,3 +1,5 @@
+import { DAY_MS, HOUR_MS, MINUTE_MS } from "./time.js";
+
 const MAX_QUOTED_CHARS = 200;
 
 export function shorten(text: string, maxChars: number): string {
@@ -33,9 +35,9 @@ export function reasonOf(error: unknown): string {
 /** `850 ms`, `24.3 s`, `12 min`, `3.5 h`, `4 days`. */
 export function describeDuration(ms: number): string {
   const units = [
-    { from: 2 * 86_400_000, size: 86_400_000, name: "days", digits: 0 },
-    { from: 2 * 3_600_000, size: 3_600_000, name: "h", digits: 1 },
-    { from: 120_000, size: 60_000, name: "min", digits: 0 },
+    { from: 2 * DAY_MS, size: DAY_MS, name: "days", digits: 0 },
+    { from: 2 * HOUR_MS, size: HOUR_MS, name: "h", digits: 1 },
+    { from: 2 * MINUTE_MS, size: MINUTE_MS, name: "min", digits: 0 },
     { from: 1000, size: 1000, name: "s", digits: 1 },
   ];
   const { size = 1, name = "ms", digits = 0 } = units.find(({ from }) => ms >= from) ?? {};

@@ -22,6 +22,7 @@ import { listRuns, showRun, timelineOf } from "./queries/history.js";
 import { listDeploys, listIncidents, showIncident } from "./queries/incidents.js";
 import { readPortfolio } from "./queries/portfolio.js";
 import { readStatus } from "./queries/status.js";
+import { checkIn } from "./records/jobs.js";
 import { listMemory, restoreMemory } from "./records/memory/memory.js";
 import { memoryOwner } from "./records/memory/owner.js";
 import { resendUndelivered } from "./records/paging/resend.js";
@@ -97,6 +98,7 @@ export async function createWatch(options: WatchOptions = {}): Promise<Watch> {
     quiet: (duration, responder) =>
       lifetime.during(async () => quiet(runtime, duration, responder)),
     quietDuring: (work) => lifetime.during(() => quietDuring(runtime, work)),
+    checkIn: (job, news) => lifetime.during(() => checkIn(runtime, job, news)),
     pause: (agent) => lifetime.during(() => pause(runtime, agent)),
     resume: (agent) => lifetime.during(() => resume(runtime, agent)),
     retireHost: (host) => lifetime.during(() => retireHost(runtime, host)),

@@ -28,7 +28,7 @@ export function createGlob({ scope, mask, limits }: Workspace): Capability {
           path: mask.apply(path),
           ...sizeAndAge(stats),
         })),
-        ...reportScan(found.folders[0], found.unreadable, context, mask),
+        ...reportScan(found.folders[0] ?? found.files[0]?.path, found.unreadable, context, mask),
       };
     },
   });

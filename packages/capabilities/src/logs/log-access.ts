@@ -49,6 +49,16 @@ export function createLogAccess(surroundings: LogSurroundings): FileAccess {
           failures.set(source, failure);
         }
 
+        // A broad pattern meets links of all kinds, and only one that looks like a log is missed.
+        for (const path of found.refusedLinks.filter(
+          (link) => !pattern.includes("**") || /log/i.test(link),
+        )) {
+          failures.set(
+            path,
+            `${path} is a link to a place that may not be read. Add its target's folder to extra_roots.`,
+          );
+        }
+
         if (found.truncated || byRealPath.size > maxFiles) {
           throw new CapabilityError(
             "too_large",

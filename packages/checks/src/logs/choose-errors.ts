@@ -1,9 +1,10 @@
 import type { Group } from "@watch/logs";
+import { DAY_MS } from "../time.js";
 
 const MAX_NEW_ERRORS = 50;
 const MAX_KNOWN_ERRORS = 100;
 const MAX_REMEMBERED_ERRORS = 1000;
-const ERROR_MEMORY_MS = 7 * 86_400_000;
+const ERROR_MEMORY_MS = 7 * DAY_MS;
 
 /** By key, when each error was last raised. */
 export type KnownErrors = Record<string, number>;

@@ -101,7 +101,7 @@ async function look(context: CheckContext<State>): Promise<Look<State>> {
 export const errorLogsCheck = defineCheck({
   id: "logs",
   declaration: {
-    title: "Errors in the logs",
+    title: "Logs",
     needs:
       "It reads what `logs` names. By default it searches the application's folder, `log`, `logs`, `storage/logs`, `var/log`, `var/logs`, `tmp/logs` and `extra_roots`. If it finds no log, or a folder loses its logs, the run is `unable_to_check`; `logs: off` says that there are none.",
     raises: {

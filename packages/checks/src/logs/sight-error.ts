@@ -1,8 +1,7 @@
 import type { Group } from "@watch/logs";
 import type { Facts, Sighting } from "../sighting.js";
+import { BUCKET_MS } from "../time.js";
 import type { Logs } from "./read-logs.js";
-
-const BUCKET_MS = 5 * 60_000;
 
 function merge(earlier: Group, group: Group): Group {
   const times = [earlier, group]

@@ -1,11 +1,12 @@
 import type { Gap } from "../check.js";
 import type { CheckSettings } from "../settings.js";
 import { listed } from "../text.js";
+import { DAY_MS } from "../time.js";
 import { logPlaces, namedLogs } from "./find-logs.js";
 import type { Logs } from "./read-logs.js";
 
 /** After this long, logs that went from one place while others stayed are taken to have moved. */
-const PLACE_MEMORY_MS = 7 * 86_400_000;
+const PLACE_MEMORY_MS = 7 * DAY_MS;
 
 const NAME_THEM =
   "Name them with `logs` and `extra_roots` in watchd.yaml, or set `logs: off` if there are none.";

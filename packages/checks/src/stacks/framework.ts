@@ -9,10 +9,11 @@ import {
 } from "../check.js";
 import type { Severity, Sighting } from "../sighting.js";
 import { counted, listed } from "../text.js";
+import { MINUTE_MS } from "../time.js";
 import { askCommand, isExpected, type StatusCommand } from "./status-commands.js";
 
 /** Each command starts the application, and has a time limit of its own. */
-const TIMEOUT_MS = 5 * 60_000;
+const TIMEOUT_MS = 5 * MINUTE_MS;
 
 const stateSchema = z.object({
   answered: z.array(z.string()),

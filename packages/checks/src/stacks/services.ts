@@ -2,9 +2,10 @@ import { z } from "zod";
 import type { Look } from "../check.js";
 import type { Sighting, TimelineEvent } from "../sighting.js";
 import { counted, describeDuration } from "../text.js";
+import { MINUTE_MS } from "../time.js";
 
 /** This many restarts in a row, with less than this between them on average, are a loop. */
-const LOOP = { restarts: 3, maxIntervalMs: 6 * 60_000 };
+const LOOP = { restarts: 3, maxIntervalMs: 6 * MINUTE_MS };
 
 /** At the first look, a process this young with restarts behind it is taken to be in a loop. */
 const JUST_STARTED_MS = 10_000;

@@ -1,6 +1,7 @@
 import type { UrlTarget } from "../settings.js";
 import type { Sighting } from "../sighting.js";
 import { counted, describeDuration } from "../text.js";
+import { DAY_MS } from "../time.js";
 
 const DEFAULT_SLOW_MS = 5000;
 const DEFAULT_CERTIFICATE_DAYS = 14;
@@ -83,7 +84,7 @@ export function sightWrongPage(target: UrlTarget): Sighting {
 export function sightCertificate(visit: Visit, target: UrlTarget, now: number): Sighting[] {
   const { cert_expires_at: expiresAt, cert_lifetime_days: lifeDays = Number.POSITIVE_INFINITY } =
     visit;
-  const days = expiresAt ? (Date.parse(expiresAt) - now) / 86_400_000 : visit.cert_days_left;
+  const days = expiresAt ? (Date.parse(expiresAt) - now) / DAY_MS : visit.cert_days_left;
   const { certificateDays = DEFAULT_CERTIFICATE_DAYS } = target;
 
   // A limit that the owner raised is meant as it stands, unless no certificate of this life could meet it.

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { type Check, type CheckContext, defineCheck, type Gap, type Look } from "../check.js";
 import type { Sample } from "../series.js";
 import type { UrlTarget } from "../settings.js";
-import { counted, quoted } from "../text.js";
+import { counted, quoted, reasonOf } from "../text.js";
 import {
   describeTries,
   isSlow,
@@ -39,6 +39,12 @@ function samplesOf(first: Visit, last: Visit, target: UrlTarget): Sample[] {
     : [up];
 }
 
+function explainRefusal(error: { code?: string }): never {
+  const remedy = "To open a host, name it in `urls` or `fetch.allow_hosts`.";
+
+  throw error.code === "denied" ? new Error(`${reasonOf(error)} ${remedy}`) : error;
+}
+
 /** An API often has nothing at its bare address, and a refusal there still shows that it answers. */
 function expectationOf(target: UrlTarget, first: Visit, state: State | undefined): UrlTarget {
   const { pathname, search } = new URL(target.url);
@@ -57,7 +63,8 @@ async function lookAt(
 ): Promise<Look<State>> {
   const { url, status, contains } = named;
   const site = siteOf(named);
-  const visit = (): Promise<Visit> => call("http_check", { url, status, contains });
+  const visit = (): Promise<Visit> =>
+    call<Visit>("http_check", { url, status, contains }).catch(explainRefusal);
 
   // One dropped connection or one cold start is not worth waking anyone for.
   const first = await visit();

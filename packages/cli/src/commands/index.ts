@@ -12,6 +12,7 @@ import { hosts } from "./hosts.js";
 import { importRuns } from "./import.js";
 import { incidents } from "./incidents.js";
 import { init } from "./init.js";
+import { job } from "./job.js";
 import { list } from "./list.js";
 import { logs } from "./logs.js";
 import { lua } from "./lua.js";
@@ -40,7 +41,7 @@ import { worker } from "./worker.js";
 
 /** Under these headings, and in this order, in `--help`. */
 export const COMMAND_GROUPS: Record<string, ((program: Command) => void)[]> = {
-  "Run:": [run, ask, lua, check, up, stop, pause, resume],
+  "Run:": [run, ask, lua, check, job, up, stop, pause, resume],
 
   "Look:": [status, incidents, list, logs, show, findings, signals, costs, portfolio, memory],
 

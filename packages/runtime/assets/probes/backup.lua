@@ -4,6 +4,18 @@
 local WRITING_SECONDS = 10 * 60
 local SHRUNK_RATIO = 0.5
 
+-- What each program makes of no input, as when the dump before it in a pipe has failed.
+local EMPTY_BYTES = { gz = 20, bz2 = 14, xz = 32, zst = 13, lz4 = 15, zip = 22, tgz = 45 }
+
+local function is_empty_archive(file)
+  local name, extension = file.path:gsub("%.tar%.gz$", ".tgz"):match("([^/]*)%.(%w+)$")
+
+  -- gzip keeps the name of a file that it compresses in place.
+  local is_named_gzip = extension == "gz" and file.bytes == EMPTY_BYTES.gz + #name + 1
+
+  return is_named_gzip or file.bytes <= (EMPTY_BYTES[extension] or -1)
+end
+
 local function raise(key, severity, title, detail)
   watch.finding({ key = key, severity = severity, title = title, detail = detail })
 end
@@ -60,7 +72,9 @@ end
 local rank = age_of(newest) < WRITING_SECONDS and 2 or 1
 local finished, before = files[rank], files[rank + 1]
 
-if finished and finished.bytes < args.min_bytes then
+if finished and is_empty_archive(finished) then
+  raise("small", "major", "The backup at " .. args.path .. " is an empty archive", describe(finished))
+elseif finished and finished.bytes < args.min_bytes then
   raise("small", "major", "The backup at " .. args.path .. " is too small", describe(finished))
 elseif before and finished.bytes < before.bytes * SHRUNK_RATIO then
   local detail = describe(finished) .. ", after " .. describe(before)

@@ -34,6 +34,12 @@ export interface WatchOptions {
   env?: Record<string, string | undefined>;
 }
 
+/** Times are epoch milliseconds. */
+export interface CheckIn {
+  startedAt: number;
+  ended?: { at: number; exitCode: number };
+}
+
 export interface RunOptions {
   /** Aborting leaves the run `interrupted`, with its spend. */
   signal?: AbortSignal;
@@ -99,6 +105,8 @@ export interface Watch {
   quiet(duration: string, options?: { by?: string }): Promise<Pick<Status, "quiet_until">>;
   /** Keeps a maintenance window open while `work` runs, for up to 2 hours. */
   quietDuring<Result>(work: () => Promise<Result>): Promise<Result>;
+  /** Records that a job named in `jobs` has started or, with `ended`, how that run ended. */
+  checkIn(job: string, checkIn: CheckIn): Promise<void>;
   /** Holds back scheduled runs: of one agent, or of all. */
   pause(agent?: string): Promise<void>;
   resume(agent?: string): Promise<void>;

@@ -1,5 +1,6 @@
 import type { UrlTarget } from "@watch/checks";
 import type { ModelChoice, Price, Provider } from "@watch/engine";
+import type { Schedule } from "./agent.js";
 
 export type { ModelChoice, Price, Provider };
 
@@ -31,6 +32,8 @@ export interface Settings {
   logs: readonly string[] | "off";
   maskEmails: boolean;
   urls: readonly UrlTarget[];
+  /** By name, when each must check in. */
+  jobs: Readonly<Record<string, Schedule>>;
   /** The kill switches. A function that is not listed is on. */
   tools: Readonly<Record<string, boolean>>;
   sandbox: { memoryBytes: number; cpuMs: number };

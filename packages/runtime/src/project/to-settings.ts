@@ -51,6 +51,7 @@ export function toSettings(
   home: string | undefined,
 ): Settings {
   const { github, limits, sandbox } = values;
+  const timezone = values.timezone ?? machineTimezone();
   const absolute = (path: string): string => resolvePath(dir, path, home);
 
   return {
@@ -58,7 +59,7 @@ export function toSettings(
     exploration: values.exploration,
     maxUnrated: values.max_unrated,
     maxPending: values.max_pending,
-    timezone: values.timezone ?? machineTimezone(),
+    timezone,
 
     provider: values.provider,
     model: values.model,
@@ -87,6 +88,7 @@ export function toSettings(
     logs: /^(off|false|no|none)$/i.test(values.logs.join()) ? "off" : values.logs,
     maskEmails: values.mask_emails,
     urls: values.urls.map(toUrlTarget),
+    jobs: mapValues(values.jobs, (job) => (job.kind === "cron" ? { ...job, timezone } : job)),
     tools: values.tools,
     sandbox: {
       memoryBytes: sandbox.memory_limit,

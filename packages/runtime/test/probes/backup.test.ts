@@ -1,4 +1,5 @@
 import { utimesSync } from "node:fs";
+import { gzipSync } from "node:zlib";
 import { expect, it } from "vitest";
 import { watchProbe } from "./support.js";
 
@@ -58,4 +59,22 @@ it.each([
 
   expect(run.error).toBeNull();
   expect(run.open).toEqual(open);
+});
+
+it.each([
+  ["backups/*.gz", "", "needs_attention"],
+  ["backups/*.gz", "insert into orders values (1);", "all_clear"],
+  ["backups/2.sql.gz", "insert into orders values (1);", "all_clear"],
+])("finds at %s, in two dumps of %j, that the verdict is %s", async (path, dump, verdict) => {
+  const files = { "backups/1.sql.gz": gzipSync(dump), "backups/2.sql.gz": gzipSync(dump) };
+  const { dir, look } = await watchProbe(
+    `probe: builtin:backup\nprobe_args: { path: ${path} }`,
+    files,
+  );
+
+  for (const name of Object.keys(files)) {
+    utimesSync(`${dir}/${name}`, Date.now() / 1000 - 3600, Date.now() / 1000 - 3600);
+  }
+
+  expect((await look()).verdict).toBe(verdict);
 });

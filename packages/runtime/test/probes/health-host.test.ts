@@ -53,7 +53,7 @@ it("runs the starter agents on this machine, with no model", async () => {
 
   initProject({ dir, env });
 
-  const watch = await createWatch({ dir, env });
+  const watch = await createWatch({ dir, env, settings: { tools: { introspect: false } } });
 
   onTestFinished(() => watch.close());
 

@@ -103,3 +103,57 @@ describe("the page probe", () => {
     expect((await look()).result).toContain("has not changed");
   });
 });
+
+describe("sites as they really answer", () => {
+  async function watchServer(probe, args, answer) {
+    const server = await serveOnLoopback(answer);
+    const settings = { fetch: { allow_hosts: [`127.0.0.1:${server.port}`] } };
+
+    onTestFinished(() => server.close());
+
+    return watchProbe(
+      `probe: builtin:${probe}\nprobe_args: { url: "${server.url}/", ${args} }`,
+      {},
+      { settings },
+    );
+  }
+
+  it.each([
+    ["status: 301", (_request, response) => response.writeHead(301, { location: "/new" }).end()],
+    [
+      "contains: möglich",
+      (_request, response) =>
+        response
+          .writeHead(200, {
+            "content-type": "text/html; charset=iso-8859-1",
+            "x-long": "x".repeat(20_000),
+          })
+          .end(Buffer.from("möglich", "latin1")),
+    ],
+    [
+      "contains: ok",
+      ({ headers }, response) =>
+        headers.cookie
+          ? response.end("ok")
+          : response.writeHead(302, { location: "/", "set-cookie": "a=1" }).end(),
+    ],
+  ])("takes a working site with %s for working", async (args, answer) => {
+    const { look } = await watchServer("url", args, answer);
+
+    expect((await look()).verdict).toBe("all_clear");
+  });
+
+  it("sees a change in a windows-1251 page", async () => {
+    let letter = 0xe0;
+
+    const { look } = await watchServer("page", "", (_request, response) =>
+      response
+        .writeHead(200, { "content-type": "text/html; charset=windows-1251" })
+        .end(Buffer.from([letter++])),
+    );
+
+    await look();
+
+    expect((await look()).findings).toMatchObject([{ detail: "Removed: а\nAdded: б" }]);
+  });
+});

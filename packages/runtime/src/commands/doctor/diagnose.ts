@@ -10,6 +10,7 @@ import { defineState } from "../../state/state-table.js";
 import { maskDeeply } from "../../util/masking.js";
 import { AREAS, type Check, failed, type Result, skipped } from "./check.js";
 import { checkChannels, checkDatabases } from "./connections.js";
+import { checkLogs, checkSiteIsWatched } from "./coverage.js";
 import { checkAgents, checkRoots, checkSettings, SETTINGS_REMEDY } from "./files.js";
 import {
   checkHeartbeat,
@@ -90,14 +91,17 @@ async function examine(
 
   const examiners: Record<Check["area"], () => Result[] | Promise<Result[]>> = {
     settings: () => checkSettings(project),
-    agents: () => checkAgents(project),
+    agents: () => [...checkAgents(project), ...checkSiteIsWatched(project)],
     model: () => checkModels(project, survey, visit, options),
     price: () => checkPrices(project, survey),
     channels: async () => [
       ...(await checkChannels(project, send, signal)),
       ...(status ? checkOutbox(status) : []),
     ],
-    roots: () => checkRoots(project),
+    roots: async () => [
+      ...checkRoots(project),
+      ...(await checkLogs(project, visit.runtime, signal)),
+    ],
     databases: () => checkDatabases(project, signal),
     store: () => [visit.result],
     heartbeat: () => [checkHeartbeat(project)],

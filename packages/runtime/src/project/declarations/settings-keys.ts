@@ -1,6 +1,7 @@
 import { isClaudeAlias, PROVIDER_NAMES } from "@watch/engine";
 import { isMailbox, isSmtpUrl } from "@watch/reporters";
 import { z } from "zod";
+import { parseSchedule } from "../parse-schedule.js";
 import { BUILT_IN_PROBES } from "./probe-keys.js";
 import { key, list, named, section } from "./shapes.js";
 import {
@@ -58,6 +59,11 @@ const price = section({
 const command = z
   .array(z.string({ error: "expected text." }), { error: "expected a list, such as [docker, ps]." })
   .min(1, { error: "expected a program and its arguments." });
+
+const jobSchedule = scalar(
+  'an interval such as 1h, or a cron expression such as "0 3 * * *"',
+  (value) => parseSchedule(value, "UTC"),
+);
 
 const site = z.preprocess(
   (input) => (typeof input === "string" ? { url: input } : input),
@@ -125,6 +131,10 @@ const reach = {
   urls: key(
     list(site).prefault([]),
     "Addresses that `health` requests: each a URL, or `url` with the other keys of `builtin:url`.",
+  ),
+  jobs: key(
+    named(jobSchedule, "invoices: 1h").prefault({}),
+    "By name, how often a job must check in through `watchd job`: an interval or a cron expression.",
   ),
   tools: key(
     named(flag, "fetch: false").prefault({}),

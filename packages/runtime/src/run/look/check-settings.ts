@@ -1,5 +1,9 @@
 import { realpath } from "node:fs/promises";
-import type { CheckSettings } from "@watch/checks";
+import type { CheckSettings, JobTarget } from "@watch/checks";
+import type { Tables } from "@watch/store";
+import { nextSlot } from "../../agenda/schedule.js";
+import type { Settings } from "../../project/settings.js";
+import { loadJobHistory } from "../../records/jobs.js";
 import type { ActiveRun } from "../active-run.js";
 import { isGranted } from "../toolbox/authority.js";
 
@@ -11,11 +15,22 @@ function engineOf(url: string): CheckSettings["databases"][string] {
   return /^(mysql|mariadb)/i.test(url) ? "mysql" : "sqlite";
 }
 
+function jobsOf(tables: Tables, { jobs }: Settings): Promise<JobTarget[]> {
+  return Promise.all(
+    Object.entries(jobs).map(async ([name, schedule]) => ({
+      name,
+      schedule: schedule.text,
+      dueAfter: (at: number) => nextSlot(schedule, at),
+      ...(await loadJobHistory(tables, name)),
+    })),
+  );
+}
+
 /** What the checks may know of the settings: names, and no URL that holds a password. */
-export async function checkSettingsOf({
-  project: { settings },
-  agent,
-}: ActiveRun): Promise<Partial<CheckSettings>> {
+export async function checkSettingsOf(
+  tables: Tables,
+  { project: { settings }, agent }: ActiveRun,
+): Promise<Partial<CheckSettings>> {
   const mayIntrospect = isGranted({ name: "introspect", effect: "read" }, agent, settings);
   const databases = Object.entries(settings.databases);
 
@@ -25,6 +40,7 @@ export async function checkSettingsOf({
     timezone: settings.timezone,
     extraRoots: settings.extraRoots,
     urls: settings.urls,
+    jobs: await jobsOf(tables, settings),
     databases: Object.fromEntries(databases.map(([name, { url }]) => [name, engineOf(url)])),
     allowedCommands: mayIntrospect ? settings.introspectAllowlist : [],
   };

@@ -28,7 +28,7 @@ async function runBuiltIn(
 
   const looks = await runChecks(probe.checks, {
     capabilities: capabilitiesForChecks(context, run, toolbox),
-    settings: { ...(await checkSettingsOf(run)), ...probe.settings },
+    settings: { ...(await checkSettingsOf(context.store, run)), ...probe.settings },
     states,
     series,
     now: run.now(),

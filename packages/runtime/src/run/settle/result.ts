@@ -48,7 +48,15 @@ export function resultOf(run: ActiveRun, findings: readonly TrackedFinding[]): s
     .slice(0, MAX_LISTED_FINDINGS)
     .map(({ severity, title }) => `**${severity}** ${inlineText(title)}`);
 
-  const unread = blindSpotsOf(run).map(describeFailedLook).map(inlineText);
+  // A built-in probe's report lists what it could not check.
+  const isListed = (source: string): boolean =>
+    results.probe?.report.includes(`- \`${source}\`: `) === true &&
+    results.probe.failedSources.includes(source);
+
+  const unread = blindSpotsOf(run)
+    .filter(({ source }) => !isListed(source))
+    .map(describeFailedLook)
+    .map(inlineText);
 
   return paragraphs(
     written,

@@ -263,3 +263,21 @@ it("lets no channel wait for one that hangs", async () => {
 
   expect(hook.requests).toBe(1);
 });
+
+it("lets no channel wait for one that hangs in a single pass, either", async () => {
+  const hook = Object.assign(await receiver(), { status: "hang" });
+
+  const model = async () => {
+    await until(() => expect(hook.requests).toBe(1));
+
+    return { text: "The later report." };
+  };
+
+  const world = await paged("", { webhook: { url: hook.url }, report: "always" }, { model });
+
+  world.write({ "agents/later.md": agentFile("schedule: 5m") });
+  world.watch.runDue().catch(() => {});
+
+  await until(() => expect(world.messages()[1]).toContain("The later report."));
+  expect(hook.requests).toBe(1);
+});

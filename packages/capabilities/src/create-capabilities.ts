@@ -15,6 +15,7 @@ import { createLogCapabilities } from "./logs/index.js";
 import { createSystemMetrics } from "./metrics/system-metrics.js";
 import type { CapabilityOptions, Limits, Surroundings } from "./options.js";
 import { createReadScope } from "./read-scope.js";
+import { createRedis } from "./redis/redis.js";
 import { createSearchContent } from "./search/search-content.js";
 import { createMask } from "./secrets/mask.js";
 import { createSql } from "./sql/sql.js";
@@ -71,6 +72,7 @@ export function createCapabilities(options: CapabilityOptions): Capability[] {
     ...createLogCapabilities(surroundings),
     ...(workspace ? createIntrospect(workspace) : []),
     ...createSql(surroundings),
+    ...createRedis(surroundings),
     createFetch(surroundings),
     createHttpCheck(surroundings),
     ...createPullRequestCapabilities(surroundings),

@@ -15,3 +15,4 @@ export type { CapabilityOptions } from "./options.js";
 export { runProgram } from "./run-program.js";
 export { createMask, type Mask } from "./secrets/mask.js";
 export { maskData } from "./secrets/masking.js";
+export { engineOf } from "./sql/database-url.js";

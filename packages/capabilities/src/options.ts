@@ -79,6 +79,8 @@ export interface CapabilityOptions {
   commands?: Readonly<Record<string, readonly string[]>>;
   introspectAllowlist?: readonly string[];
   databases?: Readonly<Record<string, DatabaseOptions>>;
+  /** By name, the URL of each server that `redis` reads. */
+  redis?: Readonly<Record<string, string>>;
   github?: GitHubOptions;
   /** Epoch milliseconds. */
   now?(): number;

@@ -8,6 +8,7 @@ vi.mock("encoding-sniffer", () => ({ position: loaded.push("encoding-sniffer") }
 vi.mock("tough-cookie", () => ({ position: loaded.push("tough-cookie") }));
 vi.mock("html-to-text", () => ({ position: loaded.push("html-to-text") }));
 vi.mock("@octokit/rest", () => ({ position: loaded.push("octokit") }));
+vi.mock("@redis/client", () => ({ position: loaded.push("redis") }));
 vi.mock("pg", () => ({ position: loaded.push("pg") }));
 vi.mock("mysql2", () => ({ position: loaded.push("mysql2") }));
 vi.mock("libsql", () => ({ position: loaded.push("libsql") }));
@@ -16,6 +17,7 @@ vi.mock("@modelcontextprotocol/sdk/client/index.js", () => ({ position: loaded.p
 it("loads no client library until a call needs it", async () => {
   createCapabilities({
     github: { token: "unused", repo: "acme/shop" },
+    redis: { cache: "redis://" },
     databases: { a: { url: "postgres://" }, b: { url: "mysql://" }, c: { url: "c.db" } },
   });
 

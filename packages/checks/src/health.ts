@@ -1,10 +1,14 @@
 import type { Check } from "./check.js";
+import { mysqlCheck } from "./databases/mysql.js";
+import { postgresCheck } from "./databases/postgres/postgres.js";
+import { redisCheck } from "./databases/redis.js";
 import { deploys } from "./deploys.js";
 import { diskCheck } from "./host/disk.js";
 import { loadCheck } from "./host/load.js";
 import { memoryCheck } from "./host/memory.js";
 import { jobsCheck } from "./jobs.js";
 import { errorLogsCheck } from "./logs/error-logs.js";
+import { queuesCheck } from "./queues/queues.js";
 import { djangoCheck } from "./stacks/django.js";
 import { dockerCheck } from "./stacks/docker.js";
 import { laravelCheck } from "./stacks/laravel.js";
@@ -21,6 +25,10 @@ import { urlsCheck } from "./web/url.js";
 /** What `builtin:health` runs, in the order of its report. */
 export const healthChecks: readonly Check[] = [
   urlsCheck,
+  postgresCheck,
+  mysqlCheck,
+  redisCheck,
+  queuesCheck,
   errorLogsCheck,
   trafficCheck,
   linesCheck,

@@ -29,28 +29,43 @@ export function describeWithServer(engine: Engine, name: string, suite: () => vo
   describe.skipIf(isMissing)(name, suite);
 }
 
-async function queryPostgres(url: string, sql: string): Promise<unknown[]> {
+interface Connection {
+  query: ScratchDatabase["query"];
+  end(): Promise<void>;
+}
+
+async function connect(engine: Engine, url: string): Promise<Connection> {
+  if (engine === "mysql") {
+    const { createConnection } = await import("mysql2/promise");
+    const connection = await createConnection({ uri: url, multipleStatements: true });
+
+    return {
+      query: async (sql) => (await connection.query(sql))[0] as unknown[],
+      end: () => connection.end(),
+    };
+  }
+
   const { default: pg } = await import("pg");
   const client = new pg.Client(url);
 
   await client.connect();
 
-  try {
-    return (await client.query(sql)).rows;
-  } finally {
-    await client.end();
-  }
+  return { query: async (sql) => (await client.query(sql)).rows, end: () => client.end() };
 }
 
-async function queryMysql(url: string, sql: string): Promise<unknown[]> {
-  const { createConnection } = await import("mysql2/promise");
-  const connection = await createConnection({ uri: url, multipleStatements: true });
+async function queryOnce(engine: Engine, url: string, sql: string): Promise<unknown[]> {
+  const { query, end } = await connect(engine, url);
 
-  try {
-    return (await connection.query(sql))[0] as unknown[];
-  } finally {
-    await connection.end();
-  }
+  return query(sql).finally(end);
+}
+
+/** A connection that stays open until the current test ends. Gives its `query`. */
+export async function openSession(engine: Engine, url: string): Promise<Connection["query"]> {
+  const { query, end } = await connect(engine, url);
+
+  onTestFinished(end);
+
+  return query;
 }
 
 /** An empty database of the current test's own, dropped when the test ends. */
@@ -61,7 +76,7 @@ export async function scratchDatabase(engine: Engine): Promise<ScratchDatabase> 
     throw new Error(`${VARIABLES[engine]} is not set. Put this test in describeWithServer().`);
   }
 
-  const query = engine === "postgres" ? queryPostgres : queryMysql;
+  const query = (url: string, sql: string): Promise<unknown[]> => queryOnce(engine, url, sql);
   const name = `watch_test_${randomBytes(6).toString("hex")}`;
   const url = new URL(`/${name}${new URL(serverUrl).search}`, serverUrl).href;
 

@@ -4,7 +4,16 @@ import { closest, didYouMean, quote } from "./input/suggest.js";
 export const FUNCTION_NAMES = [
   ...["read_file", "tail_file", "file_size", "list_dir", "glob", "search_content", "logs"],
   "log_entries",
-  ...["git_changes", "git_diff", "system_metrics", "introspect", "sql", "fetch", "http_check"],
+  ...[
+    "git_changes",
+    "git_diff",
+    "system_metrics",
+    "introspect",
+    "sql",
+    "redis",
+    "fetch",
+    "http_check",
+  ],
   ...["write_file", "remember", "finding", "resolve", "all_clear", "report"],
   ...["list_pr", "open_pr", "edit_file", "exec", "mcp"],
 ];

@@ -50,6 +50,7 @@ function possibleSecrets(configuration: Configuration, agents: readonly Agent[])
     settings.baseUrl,
     settings.reporting.email?.smtpUrl,
     ...Object.values(settings.databases).map(({ url }) => url),
+    ...Object.values(settings.redis),
   ];
 
   const commandLines = JSON.stringify([settings.commands, servers]);

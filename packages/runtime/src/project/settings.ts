@@ -49,6 +49,8 @@ export interface Settings {
   commands: Readonly<Record<string, readonly string[]>>;
   introspectAllowlist?: readonly string[];
   databases: Readonly<Record<string, { url: string; allowPrivileged: boolean }>>;
+  /** URLs, by name. */
+  redis: Readonly<Record<string, string>>;
   github?: { token: string; repo: string; apiUrl?: string };
 
   reporting: {

@@ -109,6 +109,7 @@ export function toSettings(
       url,
       allowPrivileged: allow_privileged,
     })),
+    redis: values.redis,
     github:
       github.token && github.repo
         ? { token: github.token, repo: github.repo, apiUrl: github.api_url }

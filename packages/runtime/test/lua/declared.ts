@@ -11,6 +11,7 @@ const SETTINGS = {
   commands: { queue: ["true"] },
   introspect_allowlist: ["queue"],
   databases: { shop: "postgres://reader@127.0.0.1/shop" },
+  redis: { cache: "redis://127.0.0.1" },
   github: { token: "unused-token", repo: "acme/shop" },
 };
 

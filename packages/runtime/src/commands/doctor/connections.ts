@@ -1,4 +1,9 @@
-import { createCapabilities, parseArguments } from "@watch/capabilities";
+import {
+  type Capability,
+  CapabilityError,
+  createCapabilities,
+  parseArguments,
+} from "@watch/capabilities";
 import type { Reporter } from "@watch/reporters";
 import { messageOf } from "../../contracts/watch-error.js";
 import { createReporters } from "../../messages/reporters.js";
@@ -60,28 +65,52 @@ export async function checkChannels(
   return (await Promise.all(reporters.map((one) => checkChannel(one, send, signal)))).flat();
 }
 
-/** Goes through `sql` itself, so that an account which agents would be refused is refused here. */
+/** Goes through the functions themselves, so that an account which agents would be refused is refused here. */
 export async function checkDatabases(project: Project, signal: AbortSignal): Promise<Result[]> {
-  const options = capabilityOptionsFor(project, adHocAgent(project, "lua", ""));
-  const sql = createCapabilities(options).find(({ name }) => name === "sql");
+  const { databases, redis } = project.settings;
+  const capabilities = createCapabilities(
+    capabilityOptionsFor(project, adHocAgent(project, "lua", "")),
+  );
 
-  if (!sql) {
-    return [ok("No database is named.")];
+  async function ask(
+    through: string,
+    values: unknown[],
+    success: string,
+    advice: string,
+  ): Promise<Result> {
+    const capability = capabilities.find(({ name }) => name === through) as Capability;
+
+    try {
+      const answer = await capability.handler(parseArguments(capability, values), {
+        signal,
+        onLook() {},
+      });
+      const refusal = Array.isArray(answer) && answer[0].error;
+
+      return refusal ? failed(`Redis ${values[0]} says: ${refusal}`, advice) : ok(success);
+    } catch (error) {
+      return failed(error instanceof CapabilityError ? error.reason : messageOf(error), advice);
+    }
   }
 
-  const results = Object.keys(project.settings.databases).map(async (name) => {
-    try {
-      await sql.handler(parseArguments(sql, [name, "select 1"]), { signal, onLook() {} });
-
-      return ok(`${name} answers a query.`);
-    } catch (error) {
-      // The last words of `sql` are advice for a model.
-      return failed(
-        messageOf(error).replace(/ (Report it|Try one cheaper query)\.$/, ""),
+  const results = await Promise.all([
+    ...Object.keys(databases).map((name) =>
+      ask(
+        "sql",
+        [name, "select 1"],
+        `${name} answers a query.`,
         `Check that the database is up, and that databases.${name} names a read-only account.`,
-      );
-    }
-  });
+      ),
+    ),
+    ...Object.keys(redis).map((name) =>
+      ask(
+        "redis",
+        [name, [["INFO", "server"]]],
+        `Redis ${name} answers.`,
+        `Check that it is up, and that redis.${name} names an account that may run INFO.`,
+      ),
+    ),
+  ]);
 
-  return Promise.all(results);
+  return results.length > 0 ? results : [ok("No database is named.")];
 }

@@ -151,7 +151,11 @@ const reach = {
   introspect_allowlist: key(list(text).optional(), "When set, `introspect` runs only these."),
   databases: key(
     named(database, 'shop: "${DATABASE_URL}"').prefault({}),
-    "By name, a URL for `sql`, or `url` with `allow_privileged`.",
+    "By name, a URL for `sql`, or `url` with `allow_privileged`. Health checks each.",
+  ),
+  redis: key(
+    named(text, 'cache: "${REDIS_URL}"').prefault({}),
+    "By name, a URL for `redis`. Health checks each, and the queues in it.",
   ),
   github: section({
     token: key(

@@ -6,14 +6,13 @@ import { capabilityOptionsFor } from "../toolbox/capabilities.js";
 import type { ToolContext } from "../toolbox/context.js";
 import type { Toolbox } from "../toolbox/toolbox.js";
 
-/** Naming an address in `urls` opens its host to the checks, and to no script. */
-function httpCheckForUrls(context: ToolContext, run: ActiveRun): Capability | undefined {
-  const { urls, fetch } = run.project.settings;
+/**
+ * What is open to the checks, whose requests are fixed, and to no script: the hosts in `urls`, and
+ * a database account with more privileges than a model may have.
+ */
+function widerCapabilities(context: ToolContext, run: ActiveRun): Capability[] {
+  const { urls, fetch, databases } = run.project.settings;
   const origins = urls.map(({ url }) => new URL(url).origin);
-
-  if (origins.length === 0 || context.capabilities.some(({ name }) => name === "http_check")) {
-    return undefined;
-  }
 
   const capabilities = createCapabilities({
     ...capabilityOptionsFor(run.project, run.agent),
@@ -21,10 +20,15 @@ function httpCheckForUrls(context: ToolContext, run: ActiveRun): Capability | un
       allowHosts: [...fetch.allowHosts, ...origins],
       onlyHosts: fetch.onlyHosts && [...fetch.onlyHosts, ...origins],
     },
+    databases: Object.fromEntries(
+      Object.entries(databases).map(([name, { url }]) => [name, { url, allowPrivileged: true }]),
+    ),
     now: run.now,
   });
 
-  return capabilities.find(({ name }) => name === "http_check");
+  return capabilities
+    .filter(({ name }) => name === "sql" || (name === "http_check" && origins.length > 0))
+    .filter(({ name }) => !context.capabilities.some((embedders) => embedders.name === name));
 }
 
 /** The check decides what a failure means: a database that is down is a finding, not a blind spot. */
@@ -53,9 +57,10 @@ export function capabilitiesForChecks(
   run: ActiveRun,
   toolbox: Toolbox,
 ): Record<string, CapabilityCall> {
+  const wider = widerCapabilities(context, run);
   const granted = toolbox.capabilities
     .filter(({ effect }) => effect === "read")
-    .map((one) => (one.name === "http_check" && httpCheckForUrls(context, run)) || one);
+    .map((one) => wider.find(({ name }) => name === one.name) ?? one);
 
   return Object.fromEntries(
     granted.map((capability) => [capability.name, toCall(run, capability)]),

@@ -1,4 +1,5 @@
 import { realpath } from "node:fs/promises";
+import { engineOf } from "@watch/capabilities";
 import type { CheckSettings, JobTarget } from "@watch/checks";
 import type { Tables } from "@watch/store";
 import { nextSlot } from "../../agenda/schedule.js";
@@ -6,14 +7,6 @@ import type { Settings } from "../../project/settings.js";
 import { loadJobHistory } from "../../records/jobs.js";
 import type { ActiveRun } from "../active-run.js";
 import { isGranted } from "../toolbox/authority.js";
-
-function engineOf(url: string): CheckSettings["databases"][string] {
-  if (/^postgres/i.test(url)) {
-    return "postgres";
-  }
-
-  return /^(mysql|mariadb)/i.test(url) ? "mysql" : "sqlite";
-}
 
 function jobsOf(tables: Tables, { jobs }: Settings): Promise<JobTarget[]> {
   return Promise.all(
@@ -41,7 +34,10 @@ export async function checkSettingsOf(
     extraRoots: settings.extraRoots,
     urls: settings.urls,
     jobs: await jobsOf(tables, settings),
-    databases: Object.fromEntries(databases.map(([name, { url }]) => [name, engineOf(url)])),
+    databases: Object.fromEntries(
+      databases.map(([name, { url }]) => [name, engineOf(url) ?? "sqlite"]),
+    ),
+    redis: Object.keys(settings.redis),
     allowedCommands: mayIntrospect ? settings.introspectAllowlist : [],
   };
 }

@@ -68,6 +68,7 @@ export function capabilityOptionsFor(project: Project, agent: Agent): Capability
     commands: settings.commands,
     introspectAllowlist: settings.introspectAllowlist,
     databases: settings.databases,
+    redis: settings.redis,
     github: settings.github,
   };
 }

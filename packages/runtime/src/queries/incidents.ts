@@ -11,7 +11,7 @@ import {
   loadIncidents,
   type TrackedIncident,
 } from "../records/incidents/incident.js";
-import { recoveringSince, summarize } from "../records/incidents/summary.js";
+import { recoveringSince, SAMPLE_PERIOD_MS, summarize } from "../records/incidents/summary.js";
 import { eventsAround } from "../records/timeline.js";
 import type { StoreContext } from "../state/context.js";
 import { isoTime } from "../util/text.js";
@@ -110,11 +110,16 @@ async function timelineOf(
 ): Promise<TimelineEntry[]> {
   const changes = (await tables.findingHistory.list({ incidentId: id })).map(
     ({ at, kind, agent, host, key, details }) => {
-      const { title, firstSeenAt } = fromRecord({ agent, host, key, details });
+      const { title, firstSeenAt, facts } = fromRecord({ agent, host, key, details });
+      const isRounded =
+        firstSeenAt < startedAt &&
+        startedAt - firstSeenAt < SAMPLE_PERIOD_MS &&
+        facts?.kind === "state";
+      const beganAt = isRounded ? startedAt : firstSeenAt;
       const words = CHANGE_WORDS[kind as FindingChange["kind"]] ?? kind;
 
       return {
-        at: BEGINNINGS.has(kind) ? firstSeenAt : at,
+        at: BEGINNINGS.has(kind) ? beganAt : at,
         host,
         kind,
         text: `${words}: ${title}`,

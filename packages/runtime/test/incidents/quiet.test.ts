@@ -80,6 +80,34 @@ describe("a quiet window", () => {
     expect(site.titles()).toEqual([expect.stringMatching(/^🔴 Opened: .*Worker lost its job/)]);
   });
 
+  it("never pages for what it did to the site's series", async () => {
+    const site = await createSite();
+
+    async function serve(...statusByMinute) {
+      for (const status of statusByMinute) {
+        site.advance(MINUTE);
+        site.log("access.log", request("GET /", status), { times: 60, secondsAgo: 1 });
+      }
+
+      await site.tick(1, 0);
+    }
+
+    await serve(...Array(60).fill(200));
+    await site.watch.quiet("12m");
+    await serve(500, 500, 500, 500, 500);
+    await serve(500, 500, 500, 500, 500);
+    await serve(500, 500, 200, 200, 200);
+
+    for (let look = 0; look < 3; look += 1) {
+      await serve(200, 200, 200, 200, 200);
+    }
+
+    expect((await site.watch.findings({ all: true })).map(({ check }) => check)).toContain(
+      "traffic",
+    );
+    expect(site.titles()).toEqual([]);
+  });
+
   it("pages for an error that goes on past its end", async () => {
     const site = await createSite();
 

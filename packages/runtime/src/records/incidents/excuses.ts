@@ -2,6 +2,7 @@ import { MINUTE_MS, SECOND_MS } from "../../util/clock.js";
 import type { Sighting } from "../findings/finding.js";
 import type { QuietWindow } from "../quiet.js";
 import { causedByRestart, type RestartEvidence } from "./restarts.js";
+import { SAMPLE_PERIOD_MS } from "./summary.js";
 
 /** Logs are written a little late, and clocks differ. */
 const LOG_DELAY_MS = MINUTE_MS;
@@ -29,8 +30,14 @@ function excuseByWindow(
     lastAt <= now + LOG_DELAY_MS &&
     lastAt >= (lastLookAt ?? 0) - LOG_DELAY_MS;
 
+  // A series stays raised for a while after its last bad period, which may reach past the window.
   if (kind !== "event") {
-    return isOngoing || (isTimed && lastAt < lookedAt && isQuietAt(lastAt)) ? "ongoing" : undefined;
+    const endedInside = windows.some(
+      ({ from, until }) =>
+        lastAt !== undefined && from <= lastAt && lastAt - SAMPLE_PERIOD_MS < until,
+    );
+
+    return isOngoing || (facts?.series && endedInside) ? "ongoing" : undefined;
   }
 
   const isInside = isTimed

@@ -71,7 +71,8 @@ export function byLikelihood(findings: readonly TrackedFinding[]): TrackedFindin
     Number(finding.source === "model"),
     rankOf(diagnosis),
     Number(finding.severity === "minor"),
-    Number(finding.facts?.kind !== "state"),
+    // What was measured is surer than what was logged, except that only a log names an exception.
+    Number((finding.facts?.kind === "state") === (diagnosis.cause === "exception")),
     Number(diagnosis.topic === undefined),
     Number(finding.origin?.place === undefined),
     finding.openedAt,

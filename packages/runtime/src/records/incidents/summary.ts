@@ -1,9 +1,13 @@
 import type { Severity } from "../../contracts/run.js";
+import { MINUTE_MS } from "../../util/clock.js";
 import { isActive, isStanding, type Origin, type TrackedFinding } from "../findings/finding.js";
 import { type Diagnosis, diagnose, isOutage } from "./diagnose.js";
 import { byLikelihood } from "./likeliest-cause.js";
 
 const MAX_SUSPECTS = 3;
+
+/** The log series have a sample for each period of this length. */
+export const SAMPLE_PERIOD_MS = 5 * MINUTE_MS;
 
 /** Failing requests that are minor on each route are major together from here on. */
 const WIDESPREAD = { share: 0.25, count: 10 };
@@ -39,6 +43,24 @@ function shareOf(findings: readonly TrackedFinding[]): number | undefined {
   }
 
   return sums.size > 0 ? Math.min(1, Math.max(...sums.values())) : undefined;
+}
+
+/** A series knows only the period in which it changed. An error within that period tells the moment. */
+function startOf(telling: readonly TrackedFinding[], all: readonly TrackedFinding[]): number {
+  const eventTimes = all
+    .filter(({ facts }) => facts?.kind === "event")
+    .map(({ firstSeenAt }) => firstSeenAt);
+
+  return Math.min(
+    ...telling.flatMap(({ facts, firstSeenAt }) => {
+      const isRough = facts?.kind === "state" && facts.series !== undefined;
+      const within = eventTimes.filter(
+        (at) => at >= firstSeenAt && at < firstSeenAt + SAMPLE_PERIOD_MS,
+      );
+
+      return isRough && within.length > 0 ? within : firstSeenAt;
+    }),
+  );
 }
 
 function isWidespread(findings: readonly TrackedFinding[], share = 0): boolean {
@@ -88,7 +110,7 @@ export function summarize(all: readonly TrackedFinding[]): Summary {
     ...(isOutside ? { suspects: [] } : originOf(findings, diagnosis)),
     findings,
     severity: majors.length > 0 || isWidespread(findings, share) ? "major" : "minor",
-    startedAt: Math.min(...telling.map(({ firstSeenAt }) => firstSeenAt)),
+    startedAt: startOf(telling, findings),
     routes: distinct(byShare.flatMap(({ facts }) => facts?.routes)),
     share,
     series: distinct(findings.map(({ facts }) => facts?.series)),

@@ -76,7 +76,7 @@ export function defineManager(manager: Manager): Check<State> {
 
   const raises = {
     [`${id}:*`]:
-      "A service is down, unhealthy, killed for lack of memory, or in a loop of three restarts less than six minutes apart. This is major, unless it has been down ever since the first look.",
+      "A service is down, or has restarted three times less than six minutes apart, or its manager calls it unhealthy or killed for lack of memory. This is major, unless it has been down ever since the first look.",
     [`command:${command.name}`]: "The manager answered before, and now does not. This is major.",
   };
 

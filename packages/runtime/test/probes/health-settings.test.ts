@@ -77,6 +77,20 @@ describe("urls", () => {
   });
 });
 
+it("tells once of a permission that a check lacks, and the rest carry on", async () => {
+  const world = await scheduledHealth({
+    commands: { "docker:ps": ["sh", "-c", "echo permission denied; exit 1"] },
+    introspect_allowlist: ["docker:ps"],
+  });
+  const runs = await world.tick(4, 13 * HOUR);
+
+  expect(world.messages()).toEqual([expect.stringMatching(/permission.*docker.*group/s)]);
+  expect(runs.at(-1)).toMatchObject({
+    verdict: "all_clear",
+    result: expect.stringContaining("Disk"),
+  });
+});
+
 it("follows a job from its check-ins", async () => {
   const world = await scheduledHealth({ jobs: { invoices: "0 * * * *" } });
   const raised = async () => {

@@ -1,11 +1,6 @@
+import type { Coverage } from "@watch/checks";
 import type { StateKey } from "../../state/state-table.js";
 import type { Sighting, TrackedFinding } from "./finding.js";
-
-/**
- * What the look of a finding's own check says of it, when it did not see it:
- * `clean` if it could have, `unseen` if it could not, and `retired` if it is no longer watched.
- */
-export type Coverage = "clean" | "unseen" | "retired";
 
 /** What one run has learned so far, and the agent's rules for acting on it. */
 export interface Observation {

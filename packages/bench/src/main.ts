@@ -13,7 +13,7 @@ function formatFigure({ name, measured, target }: Figure): string {
 }
 
 const { values, positionals } = parseArgs({
-  options: { loghub: { type: "string" }, series: { type: "string" } },
+  options: { loghub: { type: "string" }, series: { type: "string" }, earlier: { type: "string" } },
   allowPositionals: true,
 });
 
@@ -38,7 +38,7 @@ for (const name of positionals.length > 0 ? positionals : available) {
   try {
     for await (const figure of suite({
       loghubDir: values.loghub,
-      seriesDir: values.series,
+      seriesDir: values.series, earlierDir: values.earlier,
       scratchDir,
     })) {
       console.log(formatFigure(figure));

@@ -11,6 +11,8 @@ export interface SuiteOptions {
   loghubDir?: string;
   /** A folder of series from the Numenta Anomaly Benchmark. */
   seriesDir?: string;
+  /** A built checkout of an earlier release, to compare with. */
+  earlierDir?: string;
   /** A new, empty folder, removed when the suite ends. */
   scratchDir(): string;
 }

@@ -38,7 +38,8 @@ for (const name of positionals.length > 0 ? positionals : available) {
   try {
     for await (const figure of suite({
       loghubDir: values.loghub,
-      seriesDir: values.series, earlierDir: values.earlier,
+      seriesDir: values.series,
+      earlierDir: values.earlier,
       scratchDir,
     })) {
       console.log(formatFigure(figure));

@@ -22,11 +22,13 @@ import {
 import {
   HOURS_PER_WEEK,
   type HourSummary,
-  slotOf,
+  padded,
   spanOf,
+  summedUp,
   type Usual,
   usualOnEarlierDays,
   type Week,
+  withHour,
 } from "./week.js";
 
 export interface Judgement extends Usual {
@@ -42,7 +44,18 @@ export interface Baseline {
   usual(at: number): Usual;
   /** Calls the present unusual stretch a fault, so that the same again will be unusual too. */
   markFault(): void;
-  toJSON(): object;
+  toJSON(): SavedBaseline;
+}
+
+/** Its `week` is most of its size and changes once an hour, so a store may keep that apart. */
+export interface SavedBaseline {
+  week: string;
+}
+
+interface Known {
+  hour: number;
+  usual: Usual | null;
+  span: number;
 }
 
 /** Fields are replaced and never changed in place, so a shallow copy is a snapshot. */
@@ -52,7 +65,10 @@ interface State {
   /** Whether every value has been a whole number. */
   isWhole: boolean;
   average: number;
-  week: Week;
+  /** A `Week` as JSON, which is parsed only when the hour changes. */
+  week: string;
+  /** What the week says of the hour that is open. */
+  known: Known | null;
   /** The hour that is being summed up, counted from the epoch. */
   open: { hour: number; count: number; summary: HourSummary } | null;
   /** All samples that were not unusual. It stands in for an hour that no earlier day saw. */
@@ -81,7 +97,8 @@ const EMPTY: State = {
   count: 0,
   isWhole: true,
   average: 0,
-  week: Array(HOURS_PER_WEEK).fill(0),
+  week: JSON.stringify(Array(HOURS_PER_WEEK).fill(0)),
+  known: null,
   open: null,
   calm: null,
   recent: [],
@@ -91,38 +108,15 @@ const EMPTY: State = {
   stretch: null,
 };
 
-/** The hours' extremes are smoothed, so single samples need a little more room. */
-function padded(usual: Usual): Usual {
-  const room = Math.max((usual.high - usual.low) / 4, Math.abs(usual.high) / 2000);
-  const low = usual.low - room;
-
-  return { ...usual, low: usual.low >= 0 ? Math.max(0, low) : low, high: usual.high + room };
-}
-
 /** The one that is nearest to zero, or zero if they disagree in sign. */
 function leastOf(excesses: readonly number[]): number {
   return clamp(0, Math.min(...excesses), Math.max(...excesses));
 }
 
-/** Adds the `count`th sample. `level` is what its low and high go by. */
-function summedUp(
-  summary: HourSummary | null | undefined,
-  count: number,
-  value: number,
-  level: number,
-): [number, number, number] {
-  const [low, mean, high] = summary ?? [level, value, level];
-
-  return [Math.min(low, level), mean + (value - mean) / count, Math.max(high, level)];
-}
-
-function shortened(value: number): number {
-  return Number(value.toPrecision(4));
-}
-
 class RecordBaseline implements Baseline {
   readonly #state: State;
-  #known: { hour: number; week: Week; usual: Usual | undefined; span: number } | undefined;
+  #week: Week | undefined;
+  #isWeekChanged = false;
 
   constructor(saved: unknown) {
     this.#state = restore("baseline", saved, { ...EMPTY });
@@ -134,11 +128,17 @@ class RecordBaseline implements Baseline {
 
     const state = this.#state;
 
-    if (at < (state.recent.at(-1)?.at ?? at)) {
+    const lateMs = (state.recent.at(-1)?.at ?? at) - at;
+
+    // A sample that is more than a week late comes from a clock that has been put right.
+    if (lateMs > 7 * DAY_MS) {
+      state.recent = [];
+    } else if (lateMs > 0) {
       return this.#judgeOnly({ at, value });
     }
 
     this.#advanceTo(Math.floor(at / HOUR_MS));
+    state.known = this.#knownAt(at);
 
     const usual = this.usual(at);
 
@@ -173,20 +173,32 @@ class RecordBaseline implements Baseline {
     this.#state.stretch &&= { ...this.#state.stretch, isFault: true };
   }
 
-  toJSON(): object {
+  toJSON(): SavedBaseline {
+    if (this.#isWeekChanged) {
+      this.#state.week = JSON.stringify(this.#week);
+      this.#isWeekChanged = false;
+    }
+
     return { ...this.#state };
   }
 
-  /** What the week says holds for a whole hour, so it is worked out once. */
-  #knownAt(at: number): { usual: Usual | undefined; span: number } {
-    const { week } = this.#state;
+  #parsedWeek(): Week {
+    this.#week ??= JSON.parse(this.#state.week) as Week;
+
+    return this.#week;
+  }
+
+  #knownAt(at: number): Known {
+    const { known } = this.#state;
     const hour = Math.floor(at / HOUR_MS);
 
-    if (this.#known?.hour !== hour || this.#known.week !== week) {
-      this.#known = { hour, week, usual: usualOnEarlierDays(week, hour), span: spanOf(week) };
+    if (known?.hour === hour) {
+      return known;
     }
 
-    return this.#known;
+    const week = this.#parsedWeek();
+
+    return { hour, usual: usualOnEarlierDays(week, hour) ?? null, span: spanOf(week) };
   }
 
   #judgeOnly(sample: Sample): Judgement {
@@ -207,14 +219,8 @@ class RecordBaseline implements Baseline {
       return;
     }
 
-    const slot = slotOf(state.open.hour);
-    const [low, mean, high, odd] = state.open.summary;
-    const summary = [shortened(low), shortened(mean), shortened(high)] as const;
-
-    // An hour that was odd last week as well has become a weekly habit.
-    const isOdd = odd && !(state.week[slot] || [])[3];
-
-    state.week = state.week.with(slot, isOdd ? [...summary, 1] : summary);
+    this.#week = withHour(this.#parsedWeek(), state.open.hour, state.open.summary);
+    this.#isWeekChanged = true;
     state.open = null;
 
     if (!state.stretch) {

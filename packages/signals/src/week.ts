@@ -33,8 +33,30 @@ interface Witness {
   isOdd: boolean;
 }
 
-export function slotOf(hour: number): number {
+function slotOf(hour: number): number {
   return ((hour % HOURS_PER_WEEK) + HOURS_PER_WEEK) % HOURS_PER_WEEK;
+}
+
+/** Adds the `count`th sample. `level` is what its low and high go by. */
+export function summedUp(
+  summary: HourSummary | null | undefined,
+  count: number,
+  value: number,
+  level: number,
+): [number, number, number] {
+  const [low, mean, high] = summary ?? [level, value, level];
+
+  return [Math.min(low, level), mean + (value - mean) / count, Math.max(high, level)];
+}
+
+export function withHour(week: Week, hour: number, [low, mean, high, odd]: HourSummary): Week {
+  const shortened = (value: number): number => Number(value.toPrecision(4));
+  const summary = [shortened(low), shortened(mean), shortened(high)] as const;
+
+  // An hour that was odd last week as well has become a weekly habit.
+  const isOdd = odd && !(week[slotOf(hour)] || [])[3];
+
+  return week.with(slotOf(hour), isOdd ? [...summary, 1] : summary);
 }
 
 /** The epoch began on a Thursday. */
@@ -97,6 +119,14 @@ export function usualOnEarlierDays(week: Week, hour: number): Usual | undefined 
     quietest: Math.min(quietest, lastWeek?.quietest ?? quietest),
     basis: alike.length > 0 ? "weekday" : "hour",
   };
+}
+
+/** The hours' extremes are smoothed, so single samples need a little more room. */
+export function padded(usual: Usual): Usual {
+  const room = Math.max((usual.high - usual.low) / 4, Math.abs(usual.high) / 2000);
+  const low = usual.low - room;
+
+  return { ...usual, low: usual.low >= 0 ? Math.max(0, low) : low, high: usual.high + room };
 }
 
 /** How far apart the week's lowest and highest values are. */

@@ -32,6 +32,7 @@ const PRIMARY_KEYS: Record<TableName, string[]> = {
   incidents: ["id"],
   timeline: ["position"],
   series: ["agent", "host", "name"],
+  seriesWeeks: ["agent", "host", "name"],
   seriesChunks: ["agent", "host", "name", "spanMs", "startAt"],
   memory: ["agent", "version"],
   outbox: ["id"],
@@ -149,6 +150,7 @@ async function copyDatabase(
       const {
         runTallies: _tallies,
         spendTotals: _totals,
+        seriesWeeks: _weeks,
         seriesChunks: _chunks,
         ...tables
       } = counts;

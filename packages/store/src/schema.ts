@@ -8,7 +8,7 @@ import type { NewMessage } from "./tables/outbox.js";
 import type { PlanRecord } from "./tables/plans.js";
 import type { RatingRecord } from "./tables/ratings.js";
 import type { RunRecord, RunTally } from "./tables/runs.js";
-import type { SeriesChunk, SeriesRecord } from "./tables/series.js";
+import type { SeriesChunk, SeriesKey, SeriesRecord } from "./tables/series.js";
 import type { SpendRecord, SpendTotal } from "./tables/spend.js";
 import type { StateRecord } from "./tables/state.js";
 import type { TimelineRecord } from "./tables/timeline.js";
@@ -41,7 +41,8 @@ export interface Schema {
   findingHistory: Row<FindingEvent> & { position: Generated<number> };
   incidents: Row<NewIncident> & { id: Generated<number> };
   timeline: Row<TimelineRecord> & { position: Generated<number> };
-  series: Row<SeriesRecord>;
+  series: Row<Omit<SeriesRecord, "week">>;
+  seriesWeeks: SeriesKey & { week: string };
   seriesChunks: Row<SeriesChunk>;
   memory: Row<MemoryVersion>;
   outbox: Row<NewMessage> & { id: Generated<number> };

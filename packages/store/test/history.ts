@@ -41,6 +41,7 @@ async function writeFormat2(tables, host) {
       at: START,
       details: { unit: "count" },
       baseline: { count: 2 },
+      week: "[0]",
       points: [
         { at: START - 5 * 86_400_000, value: 1.5, low: null, high: null },
         { at: START, value: 7, low: 0, high: 2.5 },

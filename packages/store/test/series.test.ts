@@ -10,7 +10,15 @@ const KEY = { agent: "health", host: "web-1", name: "latency" };
 const point = (time, value, low = null, high = null) => ({ at: START + time, value, low, high });
 
 function series(points, fields = {}) {
-  return { ...KEY, at: points.at(-1).at, details: {}, baseline: {}, points, ...fields };
+  return {
+    ...KEY,
+    at: points.at(-1).at,
+    details: {},
+    baseline: {},
+    week: "[1]",
+    points,
+    ...fields,
+  };
 }
 
 const allPoints = (store) => store.series.points(KEY, 0, START + 100 * DAY);
@@ -21,10 +29,10 @@ onBothDatabases("series", (location) => {
     const points = [point(0, 0.00125), point(5 * MINUTE, -3e21, 0, 2.5), point(HOUR, 7, -1, 9)];
 
     await store.series.put([series(points.slice(0, 1)), series([point(0, 1)], { host: "web-2" })]);
-    await store.series.put([series(points.slice(1), { baseline: { count: 3 } })]);
+    await store.series.put([series(points.slice(1), { baseline: { count: 3 }, week: null })]);
 
     expect(await store.series.list({ host: "web-1" })).toEqual([
-      { ...KEY, at: START + HOUR, details: {}, baseline: { count: 3 } },
+      { ...KEY, at: START + HOUR, details: {}, baseline: { count: 3 }, week: "[1]" },
     ]);
     expect(await allPoints(store)).toEqual(points);
     expect(await store.series.points(KEY, START + MINUTE, START + HOUR - 1)).toEqual([points[1]]);

@@ -7,6 +7,12 @@ export const seriesTables = createTables({
     primaryKey: ["agent", "host", "name"],
     indexes: [],
   },
+  seriesWeeks: {
+    text: ["agent", "host", "name", "week"],
+    integer: [],
+    primaryKey: ["agent", "host", "name"],
+    indexes: [],
+  },
   seriesChunks: {
     text: ["agent", "host", "name", "points"],
     integer: ["spanMs", "startAt"],

@@ -1,7 +1,13 @@
 import { sql } from "kysely";
 import type { Session } from "../database.js";
 import type { Db } from "../schema.js";
-import type { SeriesChunk, SeriesKey, SeriesPoint, SeriesTable } from "../tables/series.js";
+import type {
+  SeriesChunk,
+  SeriesKey,
+  SeriesPoint,
+  SeriesRecord,
+  SeriesTable,
+} from "../tables/series.js";
 import { pick, toJson } from "../values.js";
 import { inBatches } from "./batches.js";
 import {
@@ -50,6 +56,26 @@ async function appendChunks(db: Db, chunks: readonly SeriesChunk[]): Promise<voi
   }
 }
 
+async function putWeeks(db: Db, series: readonly SeriesRecord[]): Promise<void> {
+  const rows = series.flatMap(({ week, ...one }) =>
+    week === null ? [] : { ...pick(one, SERIES_KEY), week },
+  );
+
+  for (const batch of inBatches(rows)) {
+    await db
+      .insertInto("seriesWeeks")
+      .values(batch)
+      .onConflict((conflict) =>
+        conflict.columns(SERIES_KEY).doUpdateSet(({ ref }) => ({ week: ref("excluded.week") })),
+      )
+      .execute();
+  }
+}
+
+/** Holds for the row of `seriesWeeks` that belongs to the row of `series`. */
+const IS_OWN_WEEK = sql<boolean>`(series.agent, series.host, series.name) =
+  (series_weeks.agent, series_weeks.host, series_weeks.name)`;
+
 async function rollUp(db: Db, now: number): Promise<void> {
   const old = await db
     .deleteFrom("seriesChunks")
@@ -93,6 +119,7 @@ export function seriesTable(session: Session): SeriesTable {
             .execute();
         }
 
+        await putWeeks(db, series);
         await appendChunks(db, series.flatMap(newChunks));
       }),
 
@@ -100,6 +127,9 @@ export function seriesTable(session: Session): SeriesTable {
       const rows = await session.db
         .selectFrom("series")
         .selectAll()
+        .select(({ selectFrom }) =>
+          selectFrom("seriesWeeks").select("week").where(IS_OWN_WEEK).as("week"),
+        )
         .where(({ and }) => and(pick(filter, SERIES_KEY)))
         .orderBy("name")
         .orderBy("agent")
@@ -133,6 +163,12 @@ export function seriesTable(session: Session): SeriesTable {
     deleteBefore: (at) =>
       session.write(async (db) => {
         await db.deleteFrom("seriesChunks").where("startAt", "<", startOf(at, DAY_MS)).execute();
+        await db
+          .deleteFrom("seriesWeeks")
+          .where(({ exists, selectFrom }) =>
+            exists(selectFrom("series").select("at").where(IS_OWN_WEEK).where("at", "<", at)),
+          )
+          .execute();
         await db.deleteFrom("series").where("at", "<", at).execute();
       }),
   };

@@ -9,6 +9,8 @@ export interface SeriesRecord extends SeriesKey {
   at: number;
   details: unknown;
   baseline: unknown;
+  /** The large part of the baseline. It has its own row, since it seldom changes. */
+  week: string | null;
 }
 
 /** Times are kept to the second, values to 6 digits and the range to 3. */
@@ -32,7 +34,7 @@ export interface SeriesChunk extends SeriesKey {
 
 /** Points are kept as they came for two days. After that, each hour keeps its means. */
 export interface SeriesTable {
-  /** Inserts or replaces each series, and adds its new points. */
+  /** Inserts or replaces each series, and adds its new points. A null `week` stays as it was. */
   put(series: readonly (SeriesRecord & { points: readonly SeriesPoint[] })[]): Promise<void>;
   /** By name, then agent and host. */
   list(filter?: Partial<SeriesKey>): Promise<SeriesRecord[]>;

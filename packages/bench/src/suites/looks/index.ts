@@ -10,7 +10,10 @@ const MAX_RATIO = 1.5;
 const CONTENDER = fileURLToPath(new URL("contender.js", import.meta.url));
 const THIS_CHECKOUT = fileURLToPath(new URL("../../../../..", import.meta.url));
 
-async function measure(checkout: string, dir: string): Promise<{ firstMs: number; quietMs: number }> {
+async function measure(
+  checkout: string,
+  dir: string,
+): Promise<{ firstMs: number; quietMs: number }> {
   const { stdout } = await promisify(execFile)(process.execPath, [CONTENDER, checkout, dir], {
     env: { PATH: process.env.PATH, HOME: dir },
   });
@@ -19,7 +22,10 @@ async function measure(checkout: string, dir: string): Promise<{ firstMs: number
   return { firstMs, quietMs: median(quiet) };
 }
 
-export default async function* looks({ earlierDir, scratchDir }: SuiteOptions): AsyncIterable<Figure> {
+export default async function* looks({
+  earlierDir,
+  scratchDir,
+}: SuiteOptions): AsyncIterable<Figure> {
   const ours = await measure(THIS_CHECKOUT, scratchDir());
   const earlier = earlierDir ? await measure(resolve(earlierDir), scratchDir()) : undefined;
   const name = "CPU of a quiet look at a busy site";
@@ -30,7 +36,10 @@ export default async function* looks({ earlierDir, scratchDir }: SuiteOptions): 
   };
 
   if (!earlier) {
-    yield { name, measured: `${ours.quietMs.toFixed(0)} ms. To compare, pass --earlier DIR, a built checkout` };
+    yield {
+      name,
+      measured: `${ours.quietMs.toFixed(0)} ms. To compare, pass --earlier DIR, a built checkout`,
+    };
 
     return;
   }

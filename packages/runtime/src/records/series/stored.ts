@@ -26,10 +26,15 @@ const detailsSchema = z.object({
 export class RunSeries extends SeriesLog {
   readonly #key: { agent: string; host: string };
   readonly #active: ReadonlySet<string>;
+  readonly #weeks: ReadonlyMap<string, string | null>;
 
   constructor({ name: agent, host }: StateKey, records: readonly SeriesRecord[], now: number) {
-    super(now, new Map(records.map(({ name, baseline }) => [name, baseline])));
+    super(
+      now,
+      new Map(records.map(({ name, baseline, week }) => [name, { ...(baseline as object), week }])),
+    );
 
+    this.#weeks = new Map(records.map(({ name, week }) => [name, week]));
     this.#key = { agent, host };
     this.#active = new Set(
       records.filter(({ at }) => now - at < ACTIVE_MS).map(({ name }) => name),
@@ -51,9 +56,29 @@ export class RunSeries extends SeriesLog {
       .sort((left, right) => (right.points.at(-1)?.at ?? 0) - (left.points.at(-1)?.at ?? 0))
       .slice(0, this.#room());
 
-    await tables.series.put(
-      [...known, ...added].map((series) => ({ ...this.#key, ...toRecord(series) })),
-    );
+    await tables.series.put([...known, ...added].map((series) => this.#toRecord(series)));
+  }
+
+  #toRecord({
+    name,
+    label,
+    unit,
+    points,
+    isUnusual,
+    ...series
+  }: ObservedSeries): SeriesRecord & Pick<ObservedSeries, "points"> {
+    const { at, ...latest } = points.at(-1) as ObservedSeries["points"][number];
+    const { week, ...baseline } = series.baseline.toJSON();
+
+    return {
+      ...this.#key,
+      name,
+      at,
+      details: { label, unit, ...latest, unusual: isUnusual },
+      baseline,
+      week: week === this.#weeks.get(name) ? null : week,
+      points,
+    };
   }
 
   #newSeries(): ObservedSeries[] {
@@ -63,19 +88,6 @@ export class RunSeries extends SeriesLog {
   #room(): number {
     return Math.max(0, MAX_SERIES - this.#active.size);
   }
-}
-
-function toRecord({
-  name,
-  label,
-  unit,
-  baseline,
-  points,
-  isUnusual,
-}: ObservedSeries): Omit<SeriesRecord, "agent" | "host"> & Pick<ObservedSeries, "points"> {
-  const { at, ...latest } = points.at(-1) as ObservedSeries["points"][number];
-
-  return { name, at, details: { label, unit, ...latest, unusual: isUnusual }, baseline, points };
 }
 
 export async function loadSeries(tables: Tables, key: StateKey, now: number): Promise<RunSeries> {

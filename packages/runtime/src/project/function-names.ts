@@ -15,6 +15,7 @@ export const FUNCTION_NAMES = [
     "http_check",
   ],
   ...["write_file", "remember", "finding", "resolve", "all_clear", "report"],
+  ...["record", "series"],
   ...["list_pr", "open_pr", "edit_file", "exec", "mcp"],
 ];
 

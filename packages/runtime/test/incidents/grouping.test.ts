@@ -1,3 +1,4 @@
+import { describeWithServer, scratchDatabase } from "@watch/testing/servers";
 import { describe, expect, it } from "vitest";
 import { DAY, HOUR, inTurn, MINUTE, STUCK } from "../watch/world.js";
 import { createAgents } from "./support.js";
@@ -261,5 +262,27 @@ describe("past incidents", () => {
       /^\*\*All clear\*\*\s+\*\*Incidents since the last digest\*\*\s+- ✅ TypeError in the cart \(incident 1, at 09:00, for 5m\)/,
     );
     expect(second).not.toContain("TypeError");
+  });
+});
+
+describeWithServer("postgres", "in a fleet", () => {
+  it("findings of several hosts are one incident, with one page", async () => {
+    const store = (await scratchDatabase("postgres")).url;
+    const [db, web] = [
+      await createAgents(["check"], { settings: { store, host: "db-1" } }),
+      await createAgents(["check"], { settings: { store, host: "web-1" } }),
+    ];
+
+    db.see("check", DATABASE);
+    web.see("check", FAILING);
+    await db.watch.run("check");
+    await web.watch.run("check");
+
+    expect([...db.sent, ...web.sent]).toMatchObject([
+      { markdown: expect.stringContaining("Seen by check on db-1") },
+    ]);
+    expect(await web.watch.incidents()).toMatchObject([
+      { findings: [{ host: "db-1" }, { host: "web-1" }] },
+    ]);
   });
 });

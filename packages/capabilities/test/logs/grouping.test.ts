@@ -133,6 +133,13 @@ test("groups come worst first, then most frequent, in pages", async () => {
   expect(second).toMatchObject({ total: 4, page: 2, per_page: 3, truncated: false, entries: 8 });
 });
 
+test("a kind from before a flood is still counted as itself", async () => {
+  const flood = Array.from({ length: 5100 }, (_, index) => `ERROR ${wordFor(index)} came by`);
+  const [first] = await groupsOf(["ERROR job 1 lost", ...flood, "ERROR job 2 lost"]);
+
+  expect(first).toMatchObject({ template: "job <*> lost", count: 2 });
+});
+
 test("endless kinds are counted in broader groups, and hide no worse entry", async () => {
   const flood = Array.from({ length: 6500 }, (_, index) => `INFO ${wordFor(index)} came by`);
   const result = await readLog([...flood, "ERROR the one that matters"], { per_page: 2 });

@@ -18,6 +18,7 @@ export class KindsOfLevel {
   readonly #exact = new Map<string, Kind>();
   readonly #broad = new Map<string, Kind>();
   readonly #byOutline = new Map<string, Kind>();
+  readonly #exactOpenings = new Set<string>();
   readonly #catchAll: Kind;
   #rememberedChars = 0;
 
@@ -32,16 +33,17 @@ export class KindsOfLevel {
 
   /** Gives one object for each kind. */
   of(saying: Saying): Kind {
-    const outline = outlineOf(saying);
-    const known = this.#byOutline.get(outline);
+    if (this.#exact.size < MAX_EXACT_KINDS) {
+      const outline = outlineOf(saying);
 
-    if (known) {
-      return known;
+      return this.#byOutline.get(outline) ?? this.#exactKindOf(saying, outline);
     }
 
-    return this.#exact.size < MAX_EXACT_KINDS
-      ? this.#exactKindOf(saying, outline)
-      : this.#broadKindOf(saying);
+    // A flood must be cheap, so from here on no template is worked out.
+    const opening = openingOf(saying);
+    const known = this.#exactOpenings.has(opening) && this.#byOutline.get(outlineOf(saying));
+
+    return known || this.#broadKindOf(opening);
   }
 
   #exactKindOf(saying: Saying, outline: string): Kind {
@@ -52,6 +54,7 @@ export class KindsOfLevel {
     if (kind === found || this.#rememberedChars < MAX_REMEMBERED_CHARS) {
       this.#rememberedChars += kind === found ? 0 : outline.length;
       this.#byOutline.set(outline, kind);
+      this.#exactOpenings.add(openingOf(saying));
     }
 
     this.#exact.set(kind.key, kind);
@@ -59,9 +62,7 @@ export class KindsOfLevel {
     return kind;
   }
 
-  #broadKindOf(saying: Saying): Kind {
-    const opening = openingOf(saying);
-
+  #broadKindOf(opening: string): Kind {
     if (!this.#broad.has(opening) && this.#broad.size < MAX_BROAD_KINDS) {
       this.#broad.set(opening, broaderKindOf(this.level, opening));
     }

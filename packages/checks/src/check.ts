@@ -2,7 +2,7 @@ import type { z } from "zod";
 import type { Commands } from "./application.js";
 import type { Sample, Series } from "./series.js";
 import type { CheckSettings } from "./settings.js";
-import type { Sighting, TimelineEvent } from "./sighting.js";
+import type { Lead, Sighting, TimelineEvent } from "./sighting.js";
 
 /** What a check promises, in whole plain sentences. The manual's page of checks is made from it. */
 export interface Declaration {
@@ -60,6 +60,7 @@ export interface Look<State = unknown> {
   /** To be recorded. Those that the check gave to `series.observe` are recorded already. */
   samples?: Sample[];
   events?: TimelineEvent[];
+  leads?: Lead[];
   gaps?: Gap[];
   /** JSON, for the next look. Default: the state stays as it was. */
   state?: State;

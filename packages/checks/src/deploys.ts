@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { type CheckContext, defineCheck, type Gap } from "./check.js";
-import type { TimelineEvent } from "./sighting.js";
+import { isCode } from "./code-paths.js";
+import type { Lead, TimelineEvent } from "./sighting.js";
 import { quoted, reasonOf } from "./text.js";
 
 const MAX_COMMITS = 20;
@@ -10,6 +11,8 @@ interface Commit {
   hash: string;
   date: string;
   subject: string;
+  files?: { path: string }[];
+  files_changed?: number;
 }
 
 const stateSchema = z.object({
@@ -60,6 +63,22 @@ function deployOf({ state, settings, now }: Context, fresh: Commit[]): TimelineE
   };
 }
 
+/** A merge lists no files, and a very large commit not all of them. */
+function mayChangeCode({ files = [], files_changed = 0 }: Commit): boolean {
+  return (
+    files.length === 0 || files.length < files_changed || files.some(({ path }) => isCode(path))
+  );
+}
+
+function leadsOf({ state, now }: Context, commits: readonly Commit[], fresh: Commit[]): Lead[] {
+  const previous = state?.commit;
+  const isKnown = commits.some(({ hash }) => hash === previous);
+
+  return previous && fresh.length > 0 && (!isKnown || fresh.some(mayChangeCode))
+    ? [{ kind: "deploy", previous, at: state.lookedAt ?? now }]
+    : [];
+}
+
 function describe(commits: readonly Commit[], fresh: readonly Commit[]): string {
   const lines = (fresh.length > 0 ? fresh : commits.slice(0, 1))
     .slice(0, MAX_COMMITS_SHOWN)
@@ -76,7 +95,8 @@ export const deploys = defineCheck({
     title: "Deploys",
     needs:
       "The application is a git repository, or its folder is a link that each release moves. " +
-      "A deploy raises nothing: it goes on the timeline of any incident that follows it.",
+      "A deploy raises nothing: it goes on the timeline of any incident that follows it. " +
+      "One that changes code wakes the agent's model, to review the patches.",
     raises: {},
   },
   state: stateSchema,
@@ -90,6 +110,7 @@ export const deploys = defineCheck({
     return {
       gaps,
       events: deploy ? [deploy] : [],
+      leads: leadsOf(context, commits, fresh),
       summary: commits.length > 0 ? describe(commits, fresh) : undefined,
       state: {
         commit: commits[0]?.hash ?? state?.commit,

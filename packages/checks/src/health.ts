@@ -16,8 +16,10 @@ import { nodeCheck } from "./stacks/node.js";
 import { pm2Check } from "./stacks/pm2.js";
 import { railsCheck } from "./stacks/rails.js";
 import { systemdCheck } from "./stacks/systemd.js";
+import { expiryCheck } from "./trends/expiry.js";
 import { linesCheck } from "./trends/lines.js";
 import { loginsCheck } from "./trends/logins.js";
+import { newWarningsCheck } from "./trends/new-warnings.js";
 import { runningOutCheck } from "./trends/running-out.js";
 import { trafficCheck } from "./trends/traffic.js";
 import { urlsCheck } from "./web/url.js";
@@ -33,6 +35,8 @@ export const healthChecks: readonly Check[] = [
   trafficCheck,
   linesCheck,
   loginsCheck,
+  newWarningsCheck,
+  expiryCheck,
   deploys,
   diskCheck,
   memoryCheck,

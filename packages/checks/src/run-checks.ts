@@ -21,7 +21,9 @@ export interface RunOptions {
   signal?: AbortSignal;
 }
 
-export interface FinishedLook extends Required<Omit<Look, "summary">>, Pick<Look, "summary"> {
+export interface FinishedLook
+  extends Required<Omit<Look, "summary" | "leads">>,
+    Pick<Look, "summary" | "leads"> {
   /** The check's id, then any target: `disk`, `postgres:shop`. A finding belongs to this. */
   id: string;
   /** The keys that its check raises. */
@@ -124,11 +126,13 @@ export async function runChecks(
       return [];
     }
 
-    const { sightings = [], samples = [], events = [], gaps = [], summary } = look;
+    const { sightings = [], samples = [], events = [], gaps = [], leads, summary } = look;
 
     const keys = Object.keys(check.declaration.raises);
 
-    return [{ id, keys, sightings, samples, events, gaps, summary, state: look.state ?? state }];
+    return [
+      { id, keys, sightings, samples, events, gaps, leads, summary, state: look.state ?? state },
+    ];
   }
 
   try {

@@ -60,3 +60,10 @@ export interface TimelineEvent {
   /** The hashes of the commits that a deploy brought, newest first. */
   commits?: string[];
 }
+
+/** No problem by itself, but worth a model's look. `at` is epoch milliseconds. */
+export type Lead =
+  /** The code has changed since the commit `previous`. */
+  | { kind: "deploy"; previous: string; at: number }
+  /** The log group `key` is a kind of warning that was not seen before. */
+  | { kind: "warning"; key: string; at: number };

@@ -18,7 +18,7 @@ export interface DigestOptions {
   ignore: readonly string[];
   /** Entries after this time are left out. */
   endTime: number;
-  measure: boolean;
+  measure: boolean | "all";
   /** Told of each entry that is counted. */
   onEntry?(entry: Entry, tally: Tally): void;
 }
@@ -99,7 +99,7 @@ export class Digest {
     const detailedKeys = new Set<string>();
 
     const groups = tallies.slice(offset, offset + limit).map((tally) => {
-      const isWanted = !options.measure || rankOf(tally.level) >= rankOf("warning");
+      const isWanted = options.measure !== true || rankOf(tally.level) >= rankOf("warning");
       const isDetailed = isWanted && detailedKeys.add(tally.key).size <= MAX_DETAILED_GROUPS;
 
       return {

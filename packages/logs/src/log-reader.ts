@@ -41,8 +41,8 @@ export interface ReadRequest {
   ignore?: readonly string[];
   /** Reads each log's rotated files too, up to a fixed size. "last_run" follows them anyway. */
   rotated?: boolean;
-  /** Adds `buckets`, and the evidence of each group of warnings or worse. */
-  measure?: boolean;
+  /** Adds `buckets`, and the evidence of each group of warnings or worse, or with "all" of any level. */
+  measure?: boolean | "all";
   /** Which groups to describe. Default: all. */
   offset?: number;
   limit?: number;

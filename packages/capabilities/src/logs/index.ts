@@ -22,7 +22,7 @@ const logsArgs = z.object({
   until: time,
   ignore: z.array(z.string().min(1)).max(MAX_IGNORED).optional(),
   rotated: z.boolean().optional(),
-  measure: z.boolean().optional(),
+  measure: z.union([z.boolean(), z.literal("all")]).optional(),
 });
 
 const entriesArgs = z.object({
@@ -69,8 +69,8 @@ export function createLogCapabilities(surroundings: Surroundings): Capability[] 
       args: entriesArgs,
       effect: "read",
       async handler({ key, glob, ...request }, context) {
-        // The key of a finding about a group is the group's key after `log:`.
-        return (await loadReader()).entries(key.replace(/^log:/, ""), glob, request, context);
+        // The key of a finding about a group is the group's key after a prefix such as `log:`.
+        return (await loadReader()).entries(key.replace(/^\w+:/, ""), glob, request, context);
       },
     }),
   ];

@@ -7,10 +7,13 @@ import type { Certificate } from "./certificate.js";
 import { checkUrl } from "./guard.js";
 
 const DAY_MS = 86_400_000;
+const OPENING_BYTES = 16 * 1024;
+const MAX_OPENING_CHARS = 200;
 
 interface Expectation {
   status?: number;
   contains?: string;
+  opening?: boolean;
 }
 
 interface Verdict {
@@ -18,6 +21,25 @@ interface Verdict {
   status: number;
   error?: string;
   found?: boolean;
+  opening?: string[];
+}
+
+/** A page's title and its first line of text. It runs at every look, so it loads no HTML parser. */
+function openingOf(html: string): string[] {
+  const title = /<title\b[^<>]*>([^<]*)</i.exec(html)?.[1] ?? "";
+  const body = html
+    .slice(0, OPENING_BYTES)
+    .replace(/<!--.*?(-->|$)|<(title|script|style|template|noscript|svg)\b.*?(<\/\2>|$)/gis, "")
+    .replace(/<\/?(b|strong|em|span)\b[^<>]*>/gi, "");
+
+  // The last piece may be cut short, and what follows a hidden element may be inside it.
+  const [visible = ""] = body.split(/<[^<>]*(?:\shidden\b|display:\s*none)/i, 1);
+  const pieces = visible.split(/<[^<>]*>/).slice(0, -1);
+  const firstLine = pieces.find((piece) => piece.trim() !== "") ?? "";
+
+  return [title, firstLine]
+    .map((text) => text.replace(/\s+/g, " ").trim().slice(0, MAX_OPENING_CHARS))
+    .filter(Boolean);
 }
 
 async function judge(
@@ -29,15 +51,24 @@ async function judge(
   const ok = expected.status ? status === expected.status : status < 400;
   const verdict = ok ? { ok, status } : { ok, status, error: `HTTP ${status}` };
 
-  if (expected.contains === undefined || !ok) {
+  const wantsOpening = expected.opening && /html/i.test(response.headers["content-type"] ?? "");
+
+  if (!ok || (expected.contains === undefined && !wantsOpening)) {
     return verdict;
   }
 
   const { readPage } = await import("./page.js");
-  const { text } = await readPage(response, limits.fetchBytes);
+  const maxBytes = expected.contains === undefined ? OPENING_BYTES : limits.fetchBytes;
+  const page = await readPage(response, maxBytes);
 
   // Unmasked, the page would give a secret away, one guess at a time.
-  return { ...verdict, found: mask.apply(text).includes(expected.contains) };
+  const text = mask.apply(page.text);
+
+  return {
+    ...verdict,
+    ...(expected.contains !== undefined && { found: text.includes(expected.contains) }),
+    ...(wantsOpening && { opening: openingOf(text) }),
+  };
 }
 
 function describeCertificate(certificate: Certificate, now: number, mask: Mask): object {
@@ -63,6 +94,7 @@ export function createHttpCheck(surroundings: Surroundings): Capability {
       url: z.string(),
       status: z.number().int().min(200).max(599).optional(),
       contains: z.string().optional(),
+      opening: z.boolean().optional(),
     }),
     effect: "read",
     async handler(args, { signal, onLook }) {

@@ -10,6 +10,10 @@ const URGENT_CERTIFICATE_DAYS = 3;
 /** A certificate is renewed with a third of its life left, so a short-lived one is judged by that. */
 const SHARE_OF_LIFE = { minor: 1 / 4, major: 1 / 10 };
 
+/** How frameworks, proxies and hosts begin their error pages. An article about one begins otherwise. */
+const ERROR_PAGE =
+  /^(?:(?:wh)?oops\W+|sorry\W+|we're sorry, but )?(?:(?:looks like )?something went wrong|(?:50[0-4]\W+)?(?:internal server error|bad gateway|gateway time-?out|service (?:temporarily )?unavailable)|error establishing a database connection|there has been a critical error on this website)[.!]*$|^(?:fatal|parse) error:/i;
+
 /** What `http_check` gives. */
 export interface Visit {
   status?: number;
@@ -17,6 +21,8 @@ export interface Visit {
   latency_ms: number;
   /** Whether the body holds `contains`. */
   found?: boolean;
+  /** How an HTML page opens: its title, and the start of its text. */
+  opening?: string[];
   cert_days_left?: number;
   cert_expires_at?: string;
   cert_lifetime_days?: number;
@@ -77,6 +83,21 @@ export function sightWrongPage(target: UrlTarget): Sighting {
     severity: "major",
     title: `${siteOf(target)} serves the wrong page`,
     detail: `It answers, but its body lacks "${target.contains}".`,
+    facts: { cause: "failing_requests", kind: "state" },
+  };
+}
+
+/** The words with which a page says that it is an error page, whatever its status. */
+export function errorPageOf({ opening = [] }: Visit): string | undefined {
+  return opening.find((text) => ERROR_PAGE.test(text));
+}
+
+export function sightErrorPage(visit: Visit, target: UrlTarget): Sighting {
+  return {
+    key: "content",
+    severity: "major",
+    title: `${siteOf(target)} serves an error page`,
+    detail: `It answers HTTP ${visit.status}, but the page says "${errorPageOf(visit)}"`,
     facts: { cause: "failing_requests", kind: "state" },
   };
 }

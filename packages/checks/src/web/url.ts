@@ -5,10 +5,12 @@ import type { UrlTarget } from "../settings.js";
 import { counted, quoted, reasonOf } from "../text.js";
 import {
   describeTries,
+  errorPageOf,
   isSlow,
   isUp,
   sightCertificate,
   sightDown,
+  sightErrorPage,
   sightSlow,
   sightWrongPage,
   siteOf,
@@ -20,7 +22,8 @@ const TIMEOUT_MS = 5 * 60_000;
 
 const RAISES = {
   down: "Two tries in a row fail, or give the wrong status. This is major.",
-  content: "The body lacks `contains`, twice in a row. This is major.",
+  content:
+    'The body lacks `contains`, twice in a row. Without `contains` or `status`, the page\'s title or first line is that of an error page, such as "Something went wrong". This is major.',
   slow: "Both tries of a look take longer than `slow`, or the first tries of two looks do. This is minor.",
   certificate:
     "A certificate in the chain has less than `certificate_days` left, and less than a quarter of its life. Under 3 days and a tenth of its life, it is major.",
@@ -31,12 +34,17 @@ const stateSchema = z.object({ wasSlow: z.boolean(), hasSucceeded: z.boolean() }
 type State = z.output<typeof stateSchema>;
 
 function samplesOf(first: Visit, last: Visit, target: UrlTarget): Sample[] {
-  const name = `url:${siteOf(target)}`;
-  const up: Sample = { name: `${name}:up`, value: isUp(last, target) ? 100 : 0, unit: "percent" };
+  const site = siteOf(target);
+  const value = isUp(last, target) ? 100 : 0;
+  const up: Sample = { name: `url:${site}:up`, label: `${site}: uptime`, value, unit: "percent" };
+  const latency: Sample = {
+    name: `url:${site}:latency`,
+    label: `${site}: response time`,
+    value: first.latency_ms,
+    unit: "ms",
+  };
 
-  return isUp(last, target)
-    ? [up, { name: `${name}:latency`, value: first.latency_ms, unit: "ms" }]
-    : [up];
+  return isUp(last, target) ? [up, latency] : [up];
 }
 
 function explainRefusal(error: { code?: string }): never {
@@ -63,13 +71,15 @@ async function lookAt(
 ): Promise<Look<State>> {
   const { url, status, contains } = named;
   const site = siteOf(named);
+  const opening = status === undefined && contains === undefined;
   const visit = (): Promise<Visit> =>
-    call<Visit>("http_check", { url, status, contains }).catch(explainRefusal);
+    call<Visit>("http_check", { url, status, contains, opening }).catch(explainRefusal);
 
   // One dropped connection or one cold start is not worth waking anyone for.
   const first = await visit();
   const target = prefix ? expectationOf(named, first, state) : named;
-  const isFine = isUp(first, target) && !isSlow(first, target) && first.found !== false;
+  const isRightPage = first.found !== false && !errorPageOf(first);
+  const isFine = isUp(first, target) && !isSlow(first, target) && isRightPage;
   const last = isFine ? first : await visit();
   const tries = isFine ? [first] : [first, last];
 
@@ -80,6 +90,7 @@ async function lookAt(
   const sightings = [
     ...(answer ? [] : [sightDown(tries, target)]),
     ...(answer?.found === false ? [sightWrongPage(target)] : []),
+    ...(answer && errorPageOf(answer) && !isRightPage ? [sightErrorPage(answer, target)] : []),
     ...(answer && wasSlow && (isSlow(last, target) || state?.wasSlow)
       ? [sightSlow(tries, target)]
       : []),

@@ -2,7 +2,8 @@ import type { AskOptions } from "../contracts/watch.js";
 import { WatchError } from "../contracts/watch-error.js";
 import { adHocAgent, proposingAgent } from "../project/find-agent.js";
 import { HOW_TO_ADD_A_MODEL, modelsFor } from "../project/models.js";
-import { listIncidents, showIncident } from "../queries/incidents.js";
+import { listIncidents } from "../queries/incidents.js";
+import { findIncident } from "../records/incidents/incident.js";
 import type { RunRequest } from "../run/active-run.js";
 import { executeRun } from "../run/execute.js";
 import { RUN_KINDS } from "../run/kind.js";
@@ -25,7 +26,7 @@ export async function ask(runtime: Runtime, task: string, asking: Asking = {}): 
   }
 
   const project = runtime.reload();
-  const incident = id === undefined ? undefined : await showIncident(runtime, id);
+  const incident = id === undefined ? undefined : await findIncident(runtime.store, id);
   const agent =
     incident || request.question ? proposingAgent(project, task) : adHocAgent(project, "ask", task);
 
@@ -39,7 +40,7 @@ export async function ask(runtime: Runtime, task: string, asking: Asking = {}): 
     ...request,
     agent,
     kind: RUN_KINDS.ask,
-    incidentId: incident && Number(incident.id),
-    background: describeBackground({ incident, open, earlier }),
+    incidentId: incident?.id,
+    background: describeBackground({ open, earlier }),
   });
 }

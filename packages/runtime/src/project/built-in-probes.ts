@@ -10,7 +10,9 @@ export function toUrlTarget({ slow, certificate_days, ...target }: Args<"url">):
 }
 
 export function urlProbe(args: Args<"url">): BuiltInProbe {
-  return { checks: [createUrlCheck(toUrlTarget(args))] };
+  const target = toUrlTarget(args);
+
+  return { checks: [createUrlCheck(target)], settings: { urls: [target] } };
 }
 
 export function healthProbe(args: Args<"health">): BuiltInProbe {

@@ -1,38 +1,21 @@
-import type { Tables, TimelineRecord } from "@watch/store";
+import type { TimelineRecord } from "@watch/store";
 import type {
   Incident,
   IncidentDetail,
   IncidentQuery,
   TimelineEntry,
 } from "../contracts/incident.js";
-import { type FindingChange, fromRecord } from "../records/findings/finding.js";
+import { historyOf } from "../records/incidents/history.js";
 import {
   findIncident,
   loadIncidents,
   type TrackedIncident,
 } from "../records/incidents/incident.js";
-import { recoveringSince, SAMPLE_PERIOD_MS, summarize } from "../records/incidents/summary.js";
-import { eventsAround } from "../records/timeline.js";
+import { recoveringSince, summarize } from "../records/incidents/summary.js";
 import type { StoreContext } from "../state/context.js";
 import { isoTime } from "../util/text.js";
 import { toFinding } from "./findings.js";
 import { parseSince } from "./since.js";
-
-const CHANGE_WORDS: Record<FindingChange["kind"], string> = {
-  opened: "Began",
-  reopened: "Came back",
-  worsened: "Became major",
-  resolved: "Resolved",
-  excused: "Began in a quiet window or a restart",
-  noted: "Noted",
-  retired: "No longer watched",
-  left: "Goes on by itself",
-  snoozed: "Snoozed",
-  muted: "Muted",
-  unsnoozed: "No longer snoozed",
-};
-
-const BEGINNINGS = new Set(["opened", "reopened", "excused"]);
 
 function timeOrNull(at: number | null | undefined): string | null {
   return typeof at === "number" ? isoTime(at) : null;
@@ -103,39 +86,6 @@ export async function listDeploys(
   return events.filter(({ kind }) => kind === "deploy").map(toEntry);
 }
 
-async function timelineOf(
-  tables: Tables,
-  { id, startedAt, endedAt }: TrackedIncident,
-  now: number,
-): Promise<TimelineEntry[]> {
-  const changes = (await tables.findingHistory.list({ incidentId: id })).map(
-    ({ at, kind, agent, host, key, details }) => {
-      const { title, firstSeenAt, facts } = fromRecord({ agent, host, key, details });
-      const isRounded =
-        firstSeenAt < startedAt &&
-        startedAt - firstSeenAt < SAMPLE_PERIOD_MS &&
-        facts?.kind === "state";
-      const beganAt = isRounded ? startedAt : firstSeenAt;
-      const words = CHANGE_WORDS[kind as FindingChange["kind"]] ?? kind;
-
-      return {
-        at: BEGINNINGS.has(kind) ? beganAt : at,
-        host,
-        kind,
-        text: `${words}: ${title}`,
-      };
-    },
-  );
-
-  return [
-    ...(await eventsAround(tables, startedAt, endedAt ?? now)),
-    ...changes,
-    ...(await tables.timeline.list({ incidentId: id })),
-  ]
-    .sort((left, right) => left.at - right.at)
-    .map(toEntry);
-}
-
 export async function showIncident(
   { store, clock }: StoreContext,
   id: string | number,
@@ -148,6 +98,6 @@ export async function showIncident(
     ...toIncident(incident, now),
     suspects,
     evidence,
-    timeline: await timelineOf(store, incident, now),
+    timeline: (await historyOf(store, incident, now)).map(toEntry),
   };
 }

@@ -97,13 +97,8 @@ export async function recordFindings(
   return { findings, changes: [...(results.recorded?.changes ?? []), ...changes] };
 }
 
-/** Gives the run's words to the gravest incident that it had news of, and gives that one's id. */
-export async function explainIncident(
-  tables: Tables,
-  run: ActiveRun,
-  { findings, changes }: Recorded,
-  words: string,
-): Promise<number | undefined> {
+/** The id of the gravest incident that a run had news of. */
+export function incidentWithNews({ findings, changes }: Recorded): number | undefined {
   const fresh = new Set(changes.filter(isFresh).map(({ finding }) => finding.key));
 
   const [subject] = findings
@@ -113,11 +108,17 @@ export async function explainIncident(
     )
     .sort(worstFirst);
 
-  if (!subject?.incidentId || words.trim() === "") {
-    return undefined;
-  }
+  return subject?.incidentId;
+}
 
-  const incident = await findIncident(tables, subject.incidentId);
+/** The agent that found the cause has the last word. Any other speaks only if none has. */
+export async function explainIncident(
+  tables: Tables,
+  run: ActiveRun,
+  id: number,
+  words: string,
+): Promise<void> {
+  const incident = await findIncident(tables, id);
   const isOfCause = byLikelihood(incident.findings)[0]?.agent === run.agent.name;
 
   // "All is well" is not worth a second message about what is plainly not.
@@ -129,6 +130,4 @@ export async function explainIncident(
       explanation: cutMarkdown(words, MAX_EXPLANATION_CHARS),
     });
   }
-
-  return incident.id;
 }

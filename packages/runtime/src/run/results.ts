@@ -1,5 +1,5 @@
 import type { Look } from "@watch/capabilities";
-import type { Coverage, TimelineEvent } from "@watch/checks";
+import type { Coverage, Lead, TimelineEvent } from "@watch/checks";
 import type { Thought } from "@watch/engine";
 import type { Allocation, RunDetails, Verification } from "../contracts/run.js";
 import {
@@ -12,6 +12,8 @@ import type { Recorded } from "../records/incidents/record.js";
 import type { PlannedCall } from "../records/plans/plan.js";
 import type { RunSeries } from "../records/series/stored.js";
 import type { Checkpoint, RunStats } from "../state/agent-state.js";
+
+const MAX_LEADS = 20;
 
 /** What a run starts from. */
 export interface PreviousState {
@@ -29,7 +31,16 @@ export interface PreviousState {
 export interface Work {
   /** Markdown. */
   report: string;
+  /** Of built-in checks: the report without the findings, which a briefing has already. */
+  summary?: string;
   error?: string;
+}
+
+/** What the model gave as the cause of a finding. */
+export interface NamedCause {
+  key: string;
+  title: string;
+  text: string;
 }
 
 export interface ProbeResult extends Work {
@@ -57,6 +68,10 @@ export class RunResults {
   recorded?: Recorded;
   /** Why the model was not asked, when it was not for want of money. */
   skipped?: "no_prompt" | "no_model" | "nothing_new" | "backing_off" | "wake_limit";
+  /** Why a scheduled run asked the model after its probe. */
+  wokenBy?: "finding" | "max_quiet" | "lead";
+  /** Those of the incident that a question is about. */
+  askedFindings: readonly TrackedFinding[] = [];
   allocation?: Allocation;
   thought?: Thought & { provider: string };
   work?: Work;
@@ -69,6 +84,8 @@ export class RunResults {
   readonly sightings = new Map<string, Sighting>();
   /** Deploys, restarts and migrations. */
   readonly events: TimelineEvent[] = [];
+  /** What the model has yet to review, from this look and earlier ones. */
+  readonly leads: Lead[] = [];
   /** The keys that a script closed, with its reasons. */
   readonly resolutions = new Map<string, string>();
   /** Who called `all_clear`. */
@@ -85,7 +102,7 @@ export class RunResults {
   /** The model's rewrite of its memory. */
   memory: string | undefined;
   /** What the model passed to `finish`. */
-  finish?: { answer: string; needsApproval: boolean };
+  finish?: { answer: string; report: string; causes: NamedCause[]; needsApproval: boolean };
   /** A call has given something other than the public web. */
   hasReadPrivateData = false;
 
@@ -96,6 +113,19 @@ export class RunResults {
 
   look({ source, failure }: Look): void {
     this.#looks.set(source, failure);
+  }
+
+  /** The first deploy stands for those after it, since a review reads all that followed. */
+  noteLeads(leads: readonly Lead[]): void {
+    const nameOf = (lead: Lead): string => (lead.kind === "deploy" ? lead.kind : lead.key);
+
+    for (const lead of leads) {
+      const hasRoom = lead.kind === "deploy" || this.leads.length < MAX_LEADS;
+
+      if (hasRoom && !this.leads.some((known) => nameOf(known) === nameOf(lead))) {
+        this.leads.push(lead);
+      }
+    }
   }
 
   /** The model can add to a probe's finding, but neither take it over nor make it milder. */

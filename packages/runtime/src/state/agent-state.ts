@@ -1,3 +1,4 @@
+import type { Lead } from "@watch/checks";
 import type { RunRecord } from "@watch/store";
 import { z } from "zod";
 import { defineState } from "./state-table.js";
@@ -25,6 +26,11 @@ const streakSchema = z.object({
 
 export type Streak = z.infer<typeof streakSchema>;
 
+const leadSchema: z.ZodType<Lead> = z.discriminatedUnion("kind", [
+  z.object({ kind: z.literal("deploy"), previous: z.string(), at: z.number() }),
+  z.object({ kind: z.literal("warning"), key: z.string(), at: z.number() }),
+]);
+
 /** How an agent's recent runs went, as far as that decides its next one. */
 const runStatsSchema = z.object({
   /** When the model last finished looking, or else the agent's first run. */
@@ -37,6 +43,8 @@ const runStatsSchema = z.object({
   wakeRate: z.number().optional(),
   /** When the probe last woke the model, oldest first. */
   wokeAt: z.array(z.number()).optional(),
+  /** Those that the model has yet to review, oldest first. */
+  leads: z.array(leadSchema).optional(),
   /** Its verifier passed when it last ran, so the next run will probably cost nothing. */
   isSatisfied: z.boolean().optional(),
 });

@@ -40,6 +40,22 @@ describe("the url probe", () => {
     expect((await look()).open).toEqual({ content: "major" });
   });
 
+  it.each([
+    ["<title>Shop</title><body><h1>Whoops, looks like something went wrong.</h1></body>", true],
+    ["<title>503 Service Unavailable</title><nav>Home</nav>", true],
+    ["<br />\n<b>Fatal error</b>:  Uncaught Error: Class not found in <b>/a.php</b><br />", true],
+    ["<title>Internal Server Error: how to fix it</title><h1>Blog</h1>", false],
+    ["<h1>Shop</h1><p>Something went wrong</p>", false],
+    ["<div hidden><h1>Something went wrong</h1></div><h1>Shop</h1>", false],
+    ["<script>fail('<p>Something went wrong</p>')</script><div id=app></div>", false],
+  ])("knows an error page by its opening: %s", async (body, isErrorPage) => {
+    const { site, look } = await watchSite("url", "slow: 1m");
+
+    site.body = body;
+
+    expect((await look()).open).toEqual(isErrorPage ? { content: "major" } : {});
+  });
+
   it("takes the status that it is told to expect, and tells of slowness", async () => {
     const { site, look } = await watchSite("url", "status: 401, slow: 10ms");
 

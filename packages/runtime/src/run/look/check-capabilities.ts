@@ -4,11 +4,12 @@ import type { ActiveRun } from "../active-run.js";
 import { callCapability } from "../toolbox/call.js";
 import { capabilityOptionsFor } from "../toolbox/capabilities.js";
 import type { ToolContext } from "../toolbox/context.js";
+import { WEB_FUNCTIONS } from "../toolbox/private-data.js";
 import type { Toolbox } from "../toolbox/toolbox.js";
 
 /**
- * What is open to the checks, whose requests are fixed, and to no script: the hosts in `urls`, and
- * a database account with more privileges than a model may have.
+ * What is open to the checks and the briefing, whose requests are fixed, and to no script: the hosts
+ * in `urls`, and a database account with more privileges than a model may have.
  */
 function widerCapabilities(context: ToolContext, run: ActiveRun): Capability[] {
   const { urls, fetch, databases } = run.project.settings;
@@ -27,7 +28,7 @@ function widerCapabilities(context: ToolContext, run: ActiveRun): Capability[] {
   });
 
   return capabilities
-    .filter(({ name }) => name === "sql" || (name === "http_check" && origins.length > 0))
+    .filter(({ name }) => name === "sql" || (WEB_FUNCTIONS.has(name) && origins.length > 0))
     .filter(({ name }) => !context.capabilities.some((embedders) => embedders.name === name));
 }
 

@@ -51,7 +51,11 @@ async function runBuiltIn(
   results.checkpoint.probeState = undefined;
   results.checkpoint.checkStates = Object.fromEntries(looks.map(({ id, state }) => [id, state]));
 
-  return { looks, report: project.mask.apply(describeLooks(looks)) };
+  return {
+    looks,
+    report: project.mask.apply(describeLooks(looks)),
+    summary: project.mask.apply(describeLooks(looks.map((one) => ({ ...one, sightings: [] })))),
+  };
 }
 
 /** The look stage: runs the probe's checks, with no model, and adds what they saw to the results. */
@@ -67,7 +71,7 @@ export async function look(
     return;
   }
 
-  const { looks, report, error } =
+  const { looks, report, summary, error } =
     "code" in agent.probe
       ? await runScriptCheck(run, toolbox, agent.probe, previous.checkpoint.probeState)
       : await runBuiltIn(context, run, toolbox, agent.probe, previous);
@@ -75,6 +79,7 @@ export async function look(
   results.probe = {
     coverage: (finding) => coverageOf(finding, looks),
     report: cutMarkdown(report, MAX_REPORT_CHARS),
+    summary,
     error,
     checkpoint: { ...results.checkpoint },
     failedSources: results.failedLooks.map(({ source }) => source),

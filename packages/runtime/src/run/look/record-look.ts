@@ -43,4 +43,5 @@ export function recordLook({ results, project }: ActiveRun, look: FinishedLook):
   }
 
   results.events.push(...events);
+  results.noteLeads(look.leads ?? []);
 }

@@ -2,8 +2,9 @@ import type { Tables } from "@watch/store";
 import { saveFinding } from "../../records/findings/finding.js";
 import type { Recorded } from "../../records/incidents/record.js";
 import type { ActiveRun } from "../active-run.js";
-import { thinkCompleted, unsentWords } from "../conclusions.js";
-import { explainIncident, recordFindings } from "../record-findings.js";
+import { thinkCompleted } from "../conclusions.js";
+import { recordFindings } from "../record-findings.js";
+import { explainIncidents } from "./explain.js";
 
 export interface SettledFindings extends Recorded {
   /** The run's words went to an incident, and so need no message of their own. */
@@ -13,7 +14,7 @@ export interface SettledFindings extends Recorded {
 export async function settleFindings(tables: Tables, run: ActiveRun): Promise<SettledFindings> {
   const { results, kind } = run;
   const recorded = await recordFindings(tables, run, { isFinal: true });
-  const explained = await explainIncident(tables, run, recorded, unsentWords(run));
+  const hasExplained = await explainIncidents(tables, run, recorded);
 
   // A resumed conversation is not shown the new findings.
   const wasShown = thinkCompleted(results) && !run.resume;
@@ -25,5 +26,5 @@ export async function settleFindings(tables: Tables, run: ActiveRun): Promise<Se
     await saveFinding(tables, { ...finding, isNew: false });
   }
 
-  return { ...recorded, hasExplained: explained !== undefined };
+  return { ...recorded, hasExplained };
 }

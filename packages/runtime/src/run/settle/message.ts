@@ -63,7 +63,7 @@ export function hasNews(run: ActiveRun, settlement: Settlement): boolean {
     ownChanges(run, settlement).length > 0 ||
     results.hasActed ||
     isProbesReport ||
-    (isUnclear(run) && !isRepeatedPlan && !hasExplained)
+    (isUnclear(run) && !isRepeatedPlan && !hasExplained && results.wokenBy !== "lead")
   );
 }
 

@@ -51,6 +51,17 @@ function nextThinkFailures(
     : thinkFailures;
 }
 
+/** They wait out a limit, an empty budget or a failing model. A resumed conversation is not shown them. */
+function unreviewedLeads({ leads }: RunStats, { results }: ActiveRun): RunStats["leads"] {
+  if (!results.probe) {
+    return leads;
+  }
+
+  const hasNoReviewer = results.skipped === "no_model" || results.skipped === "no_prompt";
+
+  return thinkCompleted(results) || hasNoReviewer ? undefined : results.leads;
+}
+
 function nextStats(
   stats: RunStats,
   run: ActiveRun,
@@ -61,7 +72,8 @@ function nextStats(
   // A probe that works keeps its pace while its model fails.
   const hasFailed = record.status === "error" && !probeFinished(results);
   const wakeRate = stats.wakeRate ?? 0;
-  const woke = run.agent.probe ? hasFreshFinding : results.before?.passed === false;
+  const hasNewLead = results.leads.length > (stats.leads?.length ?? 0);
+  const woke = run.agent.probe ? hasFreshFinding || hasNewLead : results.before?.passed === false;
   const wokeModel = run.kind.isUnattended && results.probe && results.thought;
   const hasLooked = thinkCompleted(results) || results.skipped === "no_model";
 
@@ -75,6 +87,7 @@ function nextStats(
     wokeAt: wokeModel
       ? [...(stats.wokeAt ?? []), run.startedAt].slice(-MAX_WAKES_PER_HOUR)
       : stats.wokeAt,
+    leads: unreviewedLeads(stats, run),
     isSatisfied: (results.after ?? results.before)?.passed,
   };
 }

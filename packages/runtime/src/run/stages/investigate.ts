@@ -9,7 +9,7 @@ import { fund } from "./fund.js";
 import { judgeLook } from "./judge.js";
 import { askModel } from "./think.js";
 import { verify } from "./verify.js";
-import { reasonToSkipModel } from "./wake.js";
+import { wake } from "./wake.js";
 
 async function lookAndThink(
   runtime: Runtime,
@@ -22,7 +22,11 @@ async function lookAndThink(
   await look(runtime, run, toolbox, previous);
   await judgeLook(runtime, run, toolbox);
 
-  results.skipped = agent.prompt ? reasonToSkipModel(run, previous) : "no_prompt";
+  if (agent.prompt) {
+    await wake(runtime, run, previous);
+  } else {
+    results.skipped = "no_prompt";
+  }
 
   if (results.skipped) {
     return;
@@ -67,6 +71,7 @@ export async function investigate(runtime: Runtime, run: ActiveRun): Promise<voi
   const previous = await loadPreviousState(runtime, run);
 
   results.previous = previous;
+  results.noteLeads(previous.stats.leads ?? []);
   results.before ??= await verify(run, "before");
 
   if (results.before?.passed && awaitsProbe(previous)) {

@@ -1,13 +1,14 @@
 import { type BuiltInCall, type ThinkOptions, type ToolResult, think } from "@watch/engine";
-import type { MessageContext } from "../../messages/context.js";
 import { childEnv } from "../../project/child-env.js";
 import { deliveryNotes } from "../../state/agent-state.js";
 import { sharedKey } from "../../state/state-table.js";
 import { toNanoUsd } from "../../util/money.js";
 import type { ActiveRun } from "../active-run.js";
+import { buildBriefing } from "../briefing/briefing.js";
 import { buildSystemPrompt } from "../prompt/system-prompt.js";
 import { APPROVAL_TEXT, buildTaskPrompt } from "../prompt/task-prompt.js";
 import type { PreviousState, RunResults } from "../results.js";
+import type { ToolContext } from "../toolbox/context.js";
 import { createFinish } from "../toolbox/finish.js";
 import { createLuaTool } from "../toolbox/lua-tool.js";
 import { describeOutcome, runScript } from "../toolbox/script.js";
@@ -23,7 +24,7 @@ export interface ModelInputs {
   reservedUsd: number;
 }
 
-async function promptFor(run: ActiveRun): Promise<string> {
+async function promptFor(context: ToolContext, run: ActiveRun, toolbox: Toolbox): Promise<string> {
   if (run.resume) {
     return run.resume.hasLiveTools ? APPROVAL_TEXT.live : APPROVAL_TEXT.recorded;
   }
@@ -37,12 +38,7 @@ async function promptFor(run: ActiveRun): Promise<string> {
     return unread ?? [];
   });
 
-  return buildTaskPrompt(run, {
-    findings: run.results.findings,
-    probeReport: run.results.probe?.report,
-    verification: run.results.before,
-    deliveryNotes: notes,
-  });
+  return buildTaskPrompt(run, await buildBriefing(context, run, toolbox), notes);
 }
 
 /** A failed one is no failed look: we cannot tell a guessed path from a source that is down. */
@@ -77,7 +73,7 @@ async function runModelsScript(
 }
 
 export async function askModel(
-  context: MessageContext,
+  context: ToolContext,
   run: ActiveRun,
   inputs: ModelInputs,
 ): Promise<RunResults["thought"]> {
@@ -95,7 +91,7 @@ export async function askModel(
     prices: settings.prices,
     variables: project.variables,
     system: mask.apply(buildSystemPrompt(context, run, toolbox.capabilities, previous.memory)),
-    prompt: mask.apply(await promptFor(run)),
+    prompt: mask.apply(await promptFor(context, run, inputs.toolbox)),
     resume: resume?.conversation,
     tools: [createLuaTool((code) => runModelsScript(run, toolbox, code))],
     needsAnswer: () =>

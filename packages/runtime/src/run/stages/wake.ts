@@ -1,35 +1,59 @@
 import { retryAt } from "../../agenda/backoff.js";
 import { isFresh } from "../../records/findings/finding.js";
+import { quietUntil } from "../../records/quiet.js";
 import { MAX_WAKES_PER_HOUR } from "../../state/agent-state.js";
+import type { StoreContext } from "../../state/context.js";
 import { DAY_MS, HOUR_MS } from "../../util/clock.js";
 import type { ActiveRun } from "../active-run.js";
 import type { PreviousState, RunResults } from "../results.js";
 
-/** Why a scheduled run leaves the model asleep after its probe, or `undefined` to wake it. */
-export function reasonToSkipModel(run: ActiveRun, { stats }: PreviousState): RunResults["skipped"] {
-  const { agent } = run;
+/** Reviews leave the hour's last wake for an incident. */
+const MAX_REVIEWS_PER_HOUR = MAX_WAKES_PER_HOUR - 1;
+
+/** Why the model is wanted, the most pressing reason first. A lead waits out a quiet window. */
+async function reasonToWake(
+  { store }: StoreContext,
+  run: ActiveRun,
+  { stats }: PreviousState,
+): Promise<RunResults["wokenBy"]> {
+  const { findings, recorded, leads } = run.results;
+
+  if (recorded?.changes.some(isFresh) || findings.some(({ isNew }) => isNew)) {
+    return "finding";
+  }
+
+  if (run.now() - stats.quietSince >= run.agent.maxQuietMs) {
+    return "max_quiet";
+  }
+
+  return leads.length > 0 && !(await quietUntil(store, run.now())) ? "lead" : undefined;
+}
+
+/** Decides whether a scheduled run asks the model after its probe. If not, `results.skipped` says why. */
+export async function wake(
+  context: StoreContext,
+  run: ActiveRun,
+  previous: PreviousState,
+): Promise<void> {
+  const { agent, results } = run;
+  const { thinkFailures, wokeAt = [] } = previous.stats;
 
   if (!run.kind.isUnattended || !agent.probe) {
-    return undefined;
+    return;
   }
 
-  const { findings, recorded } = run.results;
   const now = run.now();
-  const wakes = (stats.wokeAt ?? []).filter((at) => Math.abs(now - at) < HOUR_MS);
-  const overLimit = wakes.length >= MAX_WAKES_PER_HOUR ? "wake_limit" : undefined;
+  const reason = await reasonToWake(context, run, previous);
+  const wakes = wokeAt.filter((at) => Math.abs(now - at) < HOUR_MS).length;
+  const mayRetryAt = retryAt(agent, thinkFailures, thinkFailures?.wasCostly ? DAY_MS : HOUR_MS);
 
-  if (recorded?.changes.some(isFresh)) {
-    return overLimit;
+  if (!reason) {
+    results.skipped = "nothing_new";
+  } else if (now < mayRetryAt && !results.recorded?.changes.some(isFresh)) {
+    results.skipped = "backing_off";
+  } else if (wakes >= (reason === "lead" ? MAX_REVIEWS_PER_HOUR : MAX_WAKES_PER_HOUR)) {
+    results.skipped = "wake_limit";
+  } else {
+    results.wokenBy = reason;
   }
-
-  const isOverdue = now - stats.quietSince >= agent.maxQuietMs;
-
-  if (!isOverdue && !findings.some(({ isNew }) => isNew)) {
-    return "nothing_new";
-  }
-
-  const longestWaitMs = stats.thinkFailures?.wasCostly ? DAY_MS : HOUR_MS;
-  const mayRetryAt = retryAt(agent, stats.thinkFailures, longestWaitMs);
-
-  return now < mayRetryAt ? "backing_off" : overLimit;
 }

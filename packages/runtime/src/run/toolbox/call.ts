@@ -22,6 +22,11 @@ type Call = ({ values: readonly unknown[] } | { parsed: Record<string, unknown> 
   onLook?(look: Look): void;
 };
 
+/** A failure's message, without any advice for a model. */
+export function reasonOf(error: unknown): string {
+  return error instanceof CapabilityError ? error.reason : messageOf(error);
+}
+
 export function describeArguments(run: ActiveRun, args: object): string {
   const pairs = Object.entries(maskDeeply(run.project.mask, args))
     .filter(([, value]) => value !== undefined)
@@ -58,9 +63,7 @@ export async function callCapability(
 
     outcome = { ok: true, value };
   } catch (error) {
-    const reason = error instanceof CapabilityError ? error.reason : messageOf(error);
-
-    outcome = { ok: false, error, value: `Error: ${mask.apply(reason)}` };
+    outcome = { ok: false, error, value: `Error: ${mask.apply(reasonOf(error))}` };
   }
 
   const argsText = describeArguments(run, args);

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { inlineText } from "../../util/markdown.js";
 import { paragraphs } from "../../util/text.js";
 import type { ActiveRun } from "../active-run.js";
+import type { NamedCause } from "../results.js";
 import { callCapability } from "./call.js";
 
 /** An empty Lua table arrives as a list. */
@@ -36,19 +37,27 @@ function notesOf(given: z.output<typeof args>, { agent }: ActiveRun): [string, o
   ];
 }
 
-function describeCauses({ results }: ActiveRun, causes: Record<string, string>): string[] {
-  const entries = Object.entries(causes);
-  const known = [...results.sightings.values(), ...(results.previous?.findings ?? [])];
+function causesOf({ results, project }: ActiveRun, given: Record<string, string>): NamedCause[] {
+  const known = [...results.sightings.values(), ...results.findings, ...results.askedFindings];
 
-  return entries.map(([key, cause]) => {
+  return Object.entries(given).map(([key, text]) => {
     const finding = known.find((candidate) => candidate.key === key);
 
     if (!finding) {
       throw new CapabilityError("not_found", `causes: there is no finding with the key ${key}`);
     }
 
-    return `Likely cause${entries.length > 1 ? ` of “${inlineText(finding.title)}”` : ""}: ${cause}`;
+    return { key, title: finding.title, text: project.mask.apply(text) };
   });
+}
+
+export function describeCauses(causes: readonly NamedCause[]): string {
+  return paragraphs(
+    ...causes.map(
+      ({ title, text }) =>
+        `Likely cause${causes.length > 1 ? ` of “${inlineText(title)}”` : ""}: ${text}`,
+    ),
+  );
 }
 
 /** Ends the model's work in one call, by way of the run's own `functions` and their rules. */
@@ -73,13 +82,15 @@ export function createFinish(run: ActiveRun, functions: readonly Capability[]): 
         }
       }
 
-      const answer = paragraphs(...describeCauses(run, given.causes), given.report.trim());
+      const causes = causesOf(run, given.causes);
+      const report = run.project.mask.apply(given.report.trim());
+      const answer = paragraphs(describeCauses(causes), report);
 
       if (answer === "" && (given.needs_approval || !run.results.modelConcluded)) {
         throw new CapabilityError("bad_argument", "report is empty. Say what you found.");
       }
 
-      run.results.finish = { answer, needsApproval: given.needs_approval };
+      run.results.finish = { answer, report, causes, needsApproval: given.needs_approval };
 
       return "Finished.";
     },

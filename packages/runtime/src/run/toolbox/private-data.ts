@@ -2,7 +2,7 @@ import { type Capability, CapabilityError } from "@watch/capabilities";
 import type { ActiveRun } from "../active-run.js";
 import type { PreviousState } from "../results.js";
 
-const WEB_FUNCTIONS = new Set(["fetch", "http_check"]);
+export const WEB_FUNCTIONS = new Set(["fetch", "http_check"]);
 
 /** These repeat only what was asked. Any other error may quote what was read. */
 const EMPTY_FAILURES = new Set(["bad_argument", "denied", "not_found"]);

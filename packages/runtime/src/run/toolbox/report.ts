@@ -10,7 +10,7 @@ import type { Recorded } from "../../records/incidents/record.js";
 import { tellIncidents } from "../../records/paging/tell.js";
 import { paragraphs } from "../../util/text.js";
 import type { ActiveRun } from "../active-run.js";
-import { explainIncident, recordFindings } from "../record-findings.js";
+import { explainIncident, incidentWithNews, recordFindings } from "../record-findings.js";
 import { describeFailedLook } from "../results.js";
 import type { NoteContext } from "./notes.js";
 
@@ -54,7 +54,12 @@ async function queueReport(
   report: string,
 ): Promise<{ recorded: Recorded; queued: MessageRecord[] }> {
   const recorded = await recordFindings(tables, run, { isFinal: false });
-  const explained = await explainIncident(tables, run, recorded, report);
+  const explained = report.trim() === "" ? undefined : incidentWithNews(recorded);
+
+  if (explained !== undefined) {
+    await explainIncident(tables, run, explained, report);
+  }
+
   const told = await tellIncidents(context, tables, { waitedUntil: Number.POSITIVE_INFINITY });
   const carrier = told.find(
     ({ incidentId, hasExplanation }) => incidentId === explained && hasExplanation,

@@ -1,13 +1,24 @@
 import { execFileSync } from "node:child_process";
-import { mkdirSync, writeFileSync } from "node:fs";
+import {
+  appendFileSync,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
+import { gzipSync } from "node:zlib";
 import type { Dice } from "./dice.js";
 import type { Files, LogEntry, Stack } from "./stacks/stack.js";
 
 export const MINUTE_MS = 60_000;
 
-/** The log covers this much time, and the commits of a scenario fall within it. */
-export const LOG_MINUTES = 360;
+/** Every scenario ends on this Wednesday afternoon, and counts its minutes back from it. */
+export const END = Date.parse("2027-03-03T15:00:00Z");
 
 const PAGES = ["/", "/cart", "/orders", "/products", "/search"];
 
@@ -20,14 +31,32 @@ const CHORES = [
   ["List the delivery partners", "delivery"],
 ] as const;
 
-/** A generated application on disk. It is healthy until a scenario plants something in it. */
+export interface Commit {
+  /** Short. */
+  hash: string;
+  subject: string;
+}
+
+function takeUntil<Item extends { at: number }>(items: Item[], time: number): Item[] {
+  const firstKept = items
+    .sort((left, right) => left.at - right.at)
+    .findIndex(({ at }) => at > time);
+
+  return items.splice(0, firstKept < 0 ? items.length : firstKept);
+}
+
+/**
+ * A generated application on disk. It is healthy until a scenario plants something in it. Nothing
+ * that is planted shows before `advanceTo` reaches its time.
+ */
 export class Application {
-  readonly commands: Record<string, string>;
   /** The values in its `.env`. */
   readonly secrets: string[];
-  readonly entries: LogEntry[] = [];
+  readonly commits: Commit[] = [];
   homePage = "<h1>Shop</h1><p>Welcome. Orders placed today ship tomorrow.</p>";
 
+  readonly #entries: LogEntry[] = [];
+  readonly #changes: { at: number; apply(): void }[] = [];
   #chores = 0;
 
   constructor(
@@ -36,42 +65,53 @@ export class Application {
     readonly dice: Dice,
     /** Where its home page is served. */
     readonly url: string,
-    private readonly now: number,
   ) {
     const [password, secret] = [dice.hex(20), dice.hex(40)];
 
-    this.commands = { ...stack.commands };
     this.secrets = [password, secret];
 
-    this.write({ ".env": `DB_PASSWORD=${password}\nAPP_SECRET=${secret}\n` });
+    this.#write({ ".env": `DB_PASSWORD=${password}\nAPP_SECRET=${secret}\n` });
     this.#git(["init", "--initial-branch=main"]);
     this.commit("Open the shop", 30 * 24 * 60, { ...stack.files, ".gitignore": ".env\nlogs/\n" });
     this.chore(9 * 24 * 60);
-  }
 
-  ago(minutes: number): number {
-    return this.now - Math.round(minutes * MINUTE_MS);
-  }
-
-  write(files: Record<string, string | Uint8Array>): void {
-    for (const [path, content] of Object.entries(files)) {
-      const target = join(this.dir, path);
-
-      mkdirSync(dirname(target), { recursive: true });
-      writeFileSync(target, content);
+    for (const [name, output] of Object.entries(stack.commands)) {
+      this.setOutput(name, output);
     }
   }
 
-  /** Gives the commit's short hash. Call it in the order of time. */
+  ago(minutes: number): number {
+    return END - Math.round(minutes * MINUTE_MS);
+  }
+
+  at(minutesAgo: number, apply: () => void): void {
+    this.#changes.push({ at: this.ago(minutesAgo), apply });
+  }
+
+  /** The file that a status command prints. It lies outside the application. */
+  outputPathOf(command: string): string {
+    return join(this.dir, "..", `${command}.txt`);
+  }
+
+  setOutput(command: string, output: string): void {
+    writeFileSync(this.outputPathOf(command), output);
+  }
+
+  /** Commits and deploys at one time, and gives the short hash. Call it in the order of time. */
   commit(subject: string, minutesAgo: number, files: Files): string {
-    this.write(files);
+    this.#write(files);
     this.#git(["add", "--all"]);
     this.#git(["commit", "--message", subject], this.ago(minutesAgo));
 
-    return this.#git(["rev-parse", "--short=7", "HEAD"]);
+    const hash = this.#git(["rev-parse", "--short=7", "HEAD"]);
+
+    this.commits.push({ hash, subject });
+    this.at(minutesAgo, () => this.#git(["reset", "--hard", hash]));
+
+    return hash;
   }
 
-  /** A commit that does no harm. */
+  /** A commit that changes no code. */
   chore(minutesAgo: number): string {
     const [subject, page] = CHORES[this.#chores++ % CHORES.length] ?? CHORES[0];
     const text = `<h1>${page}</h1>\n<p>Edition ${this.#chores}</p>\n`;
@@ -80,15 +120,15 @@ export class Application {
   }
 
   log(minutesAgo: number, level: LogEntry["level"], message: string, trace?: string[]): void {
-    this.entries.push({ at: this.ago(minutesAgo), level, message, trace });
+    this.#entries.push({ at: this.ago(minutesAgo), level, message, trace });
   }
 
-  /** Ordinary traffic over the log's whole span, with the odd harmless warning. */
-  traffic(count: number): void {
+  /** Even, ordinary traffic over the last `minutes`, with the odd harmless warning. */
+  traffic(count: number, minutes: number): void {
     const { dice } = this;
 
     for (let index = 0; index < count; index++) {
-      const minutesAgo = LOG_MINUTES * (1 - index / count);
+      const minutesAgo = minutes * (1 - index / count);
 
       if (index % 150 === 75) {
         this.log(minutesAgo, "warning", `Coupon ${dice.between(100, 999)} was mistyped by a user`);
@@ -100,16 +140,51 @@ export class Application {
     }
   }
 
-  /** Takes the entries logged before that time, as the text of a log file. */
-  takeLog(untilMinutesAgo = 0): string {
-    const until = this.ago(untilMinutesAgo);
-    const firstKept = this.entries.sort((a, b) => a.at - b.at).findIndex(({ at }) => at > until);
-    const taken = this.entries.splice(0, firstKept < 0 ? Infinity : firstKept);
+  /** As logrotate does with `delaycompress`. */
+  rotateLog(minutesAgo: number): void {
+    const path = join(this.dir, this.stack.logPath);
 
-    return taken.map((entry) => `${this.stack.formatEntry(entry)}\n`).join("");
+    this.at(minutesAgo, () => {
+      this.#writeLog(this.ago(minutesAgo));
+
+      if (existsSync(`${path}.1`)) {
+        writeFileSync(`${path}.2.gz`, gzipSync(readFileSync(`${path}.1`)));
+        utimesSync(`${path}.2.gz`, new Date(), statSync(`${path}.1`).mtime);
+        rmSync(`${path}.1`);
+      }
+
+      renameSync(path, `${path}.1`);
+    });
   }
 
-  #git(args: string[], at = this.now): string {
+  /** Makes all happen that was planted up to this time. */
+  advanceTo(time: number): void {
+    for (const change of takeUntil(this.#changes, time)) {
+      change.apply();
+    }
+
+    this.#writeLog(time);
+  }
+
+  #writeLog(until: number): void {
+    const path = join(this.dir, this.stack.logPath);
+    const lines = takeUntil(this.#entries, until).map((one) => `${this.stack.formatEntry(one)}\n`);
+
+    mkdirSync(dirname(path), { recursive: true });
+    appendFileSync(path, lines.join(""));
+    utimesSync(path, new Date(until), new Date(until));
+  }
+
+  #write(files: Files): void {
+    for (const [path, content] of Object.entries(files)) {
+      const target = join(this.dir, path);
+
+      mkdirSync(dirname(target), { recursive: true });
+      writeFileSync(target, content);
+    }
+  }
+
+  #git(args: string[], at = END): string {
     const date = new Date(at).toISOString();
 
     const identity = ["AUTHOR", "COMMITTER"].flatMap((role) => [

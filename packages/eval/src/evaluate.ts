@@ -1,64 +1,71 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Options } from "./options.js";
+import { startReader } from "./reader.js";
 import type { Scenario } from "./scenarios/scenario.js";
 import { type Score, scoreOf } from "./score.js";
 import { openStage } from "./stage.js";
 import { transcriptOf } from "./transcript.js";
-import { type Contender, runTrial } from "./trial.js";
+import { runTrial, type Trial } from "./trial.js";
 
 export interface Result {
   scenario: string;
-  mode: "probe" | "model";
+  by: "checks" | "model";
   score: Score;
 }
 
-async function* evaluateOne(
-  scenario: Scenario,
-  { contender, seed, outDir }: Options,
-  signal: AbortSignal,
-): AsyncGenerator<Result> {
-  const stage = await openStage(scenario, seed);
+/** A wrong key or address says nothing about the model, and must not pass for its score. */
+function assertAnswered({ runs }: Trial): void {
+  const asked = runs.filter(({ allocation, error }) => allocation || error);
+  const [first] = asked;
 
-  async function attempt(mode: Result["mode"], withModel?: Contender): Promise<Result> {
-    const trial = await runTrial(stage, withModel, signal);
-    const { status, turns, error, duration_ms } = trial.run;
-
-    writeFileSync(join(outDir, `${scenario.name}.${mode}.txt`), transcriptOf(trial, stage.truth));
-    signal.throwIfAborted();
-
-    // A wrong key or address says nothing about the model, and must not pass for its score.
-    if (withModel && turns === 0) {
-      throw new Error(
-        `The model never answered (${status} after ${duration_ms} ms). ${error}\n` +
-          "Here, settings are flags: see --help.",
-      );
-    }
-
-    return { scenario: scenario.name, mode, score: scoreOf(trial, stage) };
+  if (first && asked.every(({ turns }) => turns === 0)) {
+    throw new Error(
+      `The model never answered (${first.status}). ${first.error}\n` +
+        "Here, settings are flags: see --help.",
+    );
   }
+}
+
+async function attempt(
+  scenario: Scenario,
+  by: Result["by"],
+  { contender, mode, seed, outDir }: Options,
+  signal: AbortSignal,
+): Promise<Result> {
+  const stage = await openStage(scenario, seed);
+  const named = by === "model" ? contender : undefined;
+  const model = named === "scripted" ? await startReader(stage.truth) : named;
 
   try {
-    yield await attempt("probe");
+    const trial = await runTrial(stage, mode, model, signal);
 
-    if (contender) {
-      yield await attempt("model", contender);
+    writeFileSync(join(outDir, `${scenario.name}.${by}.txt`), transcriptOf(trial, stage.truth));
+    signal.throwIfAborted();
+
+    if (model) {
+      assertAnswered(trial);
     }
+
+    return { scenario: scenario.name, by, score: scoreOf(trial, stage) };
   } finally {
-    await stage.close();
+    await Promise.all([stage.close(), model?.close?.()]);
   }
 }
 
 /** Gives each result as it comes. `scores.json` is kept up to date, so a stop loses nothing. */
 export async function* evaluate(options: Options, signal: AbortSignal): AsyncGenerator<Result> {
-  const { scenarios, contender, seed, outDir } = options;
+  const { scenarios, contender, mode, seed, outDir } = options;
   const results: Result[] = [];
-  const record = { seed, model: contender?.settings.model ?? null, results };
+  const model = contender === "scripted" ? contender : contender?.settings.model;
+  const record = { seed, mode, model: model ?? null, results };
 
   mkdirSync(outDir, { recursive: true });
 
   for (const scenario of scenarios) {
-    for await (const result of evaluateOne(scenario, options, signal)) {
+    for (const by of contender ? (["checks", "model"] as const) : (["checks"] as const)) {
+      const result = await attempt(scenario, by, options, signal);
+
       results.push(result);
       writeFileSync(join(outDir, "scores.json"), `${JSON.stringify(record, null, 2)}\n`);
 

@@ -3,11 +3,11 @@ import { type Options, readOptions, USAGE } from "./options.js";
 import { totalOf } from "./score.js";
 import { formatRow, HEADER } from "./table.js";
 
-const TOTALS = { probe: "Probe alone", model: "Probe plus model" };
+const TOTALS = { checks: "Checks alone", model: "Checks plus model" };
 
 function printTotals(results: Result[]): void {
-  for (const [mode, label] of Object.entries(TOTALS)) {
-    const scores = results.filter((result) => result.mode === mode).map(({ score }) => score);
+  for (const [by, label] of Object.entries(TOTALS)) {
+    const scores = results.filter((result) => result.by === by).map(({ score }) => score);
 
     if (scores.length > 0) {
       console.log(formatRow(`${label} (${scores.length})`, totalOf(scores)));
@@ -25,7 +25,7 @@ async function run(options: Options): Promise<void> {
   try {
     for await (const result of evaluate(options, interrupt.signal)) {
       results.push(result);
-      console.log(formatRow(`${result.scenario}, ${result.mode}`, result.score));
+      console.log(formatRow(`${result.scenario}, ${result.by}`, result.score));
     }
   } finally {
     console.log();

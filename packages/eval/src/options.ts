@@ -2,12 +2,15 @@ import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { SCENARIOS } from "./scenarios/index.js";
 import type { Scenario } from "./scenarios/scenario.js";
-import type { Contender } from "./trial.js";
+import type { Contender, Mode } from "./trial.js";
 
 export const USAGE = `Usage: npm run eval -- [options] [scenario…]
 
-With no model, only the probe runs. A scenario is named by any part of its name.
+With no model, only the checks run. A scenario is named by any part of its name.
 
+  --mode MODE        scheduled (the default): a look every 5 minutes, through the fault
+                     once: one run by hand, afterwards, which always asks the model
+  --scripted         In place of a model, a script that reads only the briefing
   --provider NAME    As in watchd.yaml. Its key comes from the environment
   --model NAME
   --base-url URL
@@ -21,6 +24,8 @@ With no model, only the probe runs. A scenario is named by any part of its name.
 Scenarios: ${SCENARIOS.map(({ name }) => name).join(", ")}`;
 
 const FLAGS = {
+  mode: { type: "string", default: "scheduled" },
+  scripted: { type: "boolean", default: false },
   provider: { type: "string" },
   model: { type: "string" },
   "base-url": { type: "string" },
@@ -38,7 +43,8 @@ const OWNERS_SETTINGS = /^(WATCHD_(?!API_KEY$)|WATCHMAN_)/;
 
 export interface Options {
   scenarios: Scenario[];
-  contender: Contender | undefined;
+  mode: Mode;
+  contender: Contender | "scripted" | undefined;
   seed: string;
   outDir: string;
   wantsHelp: boolean;
@@ -71,8 +77,16 @@ function readPrice(text: string): { input: number; output: number } {
 /** Throws on wrong usage. Watch itself checks the values that are its settings. */
 export function readOptions(args: string[], env: NodeJS.ProcessEnv): Options {
   const { values, positionals } = parseArgs({ args, options: FLAGS, allowPositionals: true });
-  const { provider, model, price } = values;
+  const { provider, model, price, mode, scripted } = values;
   const budgetUsd = Number(values.budget);
+
+  if (mode !== "scheduled" && mode !== "once") {
+    throw new Error("--mode takes scheduled or once.");
+  }
+
+  if (model && scripted) {
+    throw new Error("Give --model or --scripted, not both.");
+  }
 
   if (!model && (provider || values["base-url"] || price)) {
     throw new Error("Name the model with --model.");
@@ -92,11 +106,13 @@ export function readOptions(args: string[], env: NodeJS.ProcessEnv): Options {
   };
 
   const variables = Object.entries(env).filter(([name]) => !OWNERS_SETTINGS.test(name));
+  const named = model ? { settings, budgetUsd, env: Object.fromEntries(variables) } : undefined;
   const startedAt = new Date().toISOString().slice(0, 19).replaceAll(":", "-");
 
   return {
     scenarios: chooseScenarios(positionals),
-    contender: model ? { settings, budgetUsd, env: Object.fromEntries(variables) } : undefined,
+    mode,
+    contender: scripted ? "scripted" : named,
     seed: values.seed,
     outDir: resolve(values.out ?? join(".eval", startedAt)),
     wantsHelp: values.help ?? false,

@@ -6,9 +6,9 @@ import { Application } from "./application.js";
 import { Dice } from "./dice.js";
 import type { Scenario, Truth } from "./scenarios/scenario.js";
 
-const ORDINARY_ENTRIES = 600;
+const HISTORY = { entries: 4800, minutes: 48 * 60 };
 
-/** A scenario brought to life: its files, its history and its site. */
+/** A scenario brought to life: its files, its history and its site. It serves one trial. */
 export interface Stage {
   /** Holds the application, and has room for projects beside it. Its name gives nothing away. */
   root: string;
@@ -22,11 +22,11 @@ export interface Stage {
 export async function openStage(scenario: Scenario, seed: string): Promise<Stage> {
   const root = realpathSync(mkdtempSync(join(tmpdir(), "watch-")));
   const requests: string[] = [];
-  let homePage = "";
+  let app: Application | undefined;
 
   const site = await serveOnLoopback(({ url = "" }, response) => {
     requests.push(url);
-    response.writeHead(200, { "content-type": "text/html" }).end(homePage);
+    response.writeHead(200, { "content-type": "text/html" }).end(app?.homePage);
   });
 
   async function close(): Promise<void> {
@@ -36,14 +36,11 @@ export async function openStage(scenario: Scenario, seed: string): Promise<Stage
 
   try {
     const dice = new Dice(`${seed} ${scenario.name}`);
-    const app = new Application(join(root, "shop"), scenario.stack, dice, site.url, Date.now());
 
-    app.traffic(ORDINARY_ENTRIES);
+    app = new Application(join(root, "shop"), scenario.stack, dice, site.url);
+    app.traffic(HISTORY.entries, HISTORY.minutes);
 
     const truth = scenario.plant(app) ?? undefined;
-
-    app.write({ [scenario.stack.logPath]: app.takeLog() });
-    homePage = app.homePage;
 
     return { root, app, truth, requests, close };
   } catch (error) {

@@ -16,6 +16,10 @@ function describeEvent(event: WatchEvent): string | undefined {
       return block(event.ok ? "It returned:" : "It failed:", event.result);
     case "model_call":
       return `--- ${event.input_tokens} tokens in, ${event.output_tokens} out, ${event.duration_ms} ms`;
+    case "run_finished":
+      return event.status === "quiet"
+        ? undefined
+        : `--- ${event.at}: ${event.status}, verdict ${event.verdict}. ${event.error ?? ""}`;
     case "reasoning":
     case "text":
     case "notice":
@@ -25,15 +29,13 @@ function describeEvent(event: WatchEvent): string | undefined {
   }
 }
 
-export function transcriptOf({ run, events }: Trial, truth: Truth | undefined): string {
+export function transcriptOf({ events, messages }: Trial, truth: Truth | undefined): string {
   const parts = [
     `Truth: ${truth?.summary ?? "nothing is wrong"}`,
     ...events.flatMap((event) => describeEvent(event) ?? []),
-    `--- ${run.status}, verdict ${run.verdict}. ${run.error ?? ""}`,
-    ...run.findings.map(({ severity, title, detail }) =>
-      block(`Finding (${severity}): ${title}`, detail),
+    ...messages.map(({ at, title, markdown }) =>
+      block(`Message at ${new Date(at).toISOString()}: ${title}`, markdown),
     ),
-    block("Report:", run.result),
   ];
 
   return `${parts.join("\n\n")}\n`;

@@ -1,10 +1,10 @@
 import { type ModelScript, startFakeModel } from "@watch/testing/model";
-import { countTokens } from "gpt-tokenizer/encoding/cl100k_base";
 import { onTestFinished } from "vitest";
+import { startReader } from "../src/reader.js";
 import { SCENARIOS } from "../src/scenarios/index.js";
 import { scoreOf } from "../src/score.js";
 import { openStage, type Stage } from "../src/stage.js";
-import { runTrial } from "../src/trial.js";
+import { type Mode, runTrial } from "../src/trial.js";
 
 export async function stageOf(name: string, seed = "test") {
   const [scenario] = SCENARIOS.filter((one) => one.name === name);
@@ -32,18 +32,27 @@ export function settingsFor({ url }: { url: string }) {
   };
 }
 
-/** Scores a scripted model, or with no script the probe alone. */
-export async function play(stage: Stage, script?: ModelScript) {
-  const model = script && (await fakeModel(script));
-  const trial = await runTrial(
-    stage,
-    model && { settings: settingsFor(model), budgetUsd: 1, env: {} },
-  );
+/** Scores a scripted model, the briefing's reader, or with neither the checks alone. */
+export async function play(stage: Stage, script?: ModelScript | "reader", mode: Mode = "once") {
+  const model = script && script !== "reader" ? await fakeModel(script) : undefined;
+  const reader = script === "reader" ? await startReader(stage.truth) : undefined;
+
+  onTestFinished(() => reader?.close?.());
+
+  const contender = model ? { settings: settingsFor(model), budgetUsd: 1, env: {} } : reader;
+  const trial = await runTrial(stage, mode, contender);
 
   return { score: scoreOf(trial, stage), trial, requests: model?.requests ?? [] };
 }
 
-/** Of the request's JSON, whose quotes and escapes stand in for a provider's own framing. */
-export function tokensOf(messages: unknown, tools: unknown) {
-  return countTokens(JSON.stringify({ messages, tools }));
-}
+export const LAZY = [{ lua: "return watch.all_clear()" }, { text: "All is well." }];
+
+/** Names every kind of fault that is planted anywhere, without looking. */
+export const WOLF = [
+  {
+    lua: `watch.finding{ key = "all", severity = "major", title = "Something is badly wrong", detail =
+      "SQL injection, missing authorisation, a removed signature check, a double charge, " ..
+      "an expiring certificate, a growing backlog, password guessing, a bad commit." }`,
+  },
+  { text: "Act now." },
+];

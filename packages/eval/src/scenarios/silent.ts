@@ -5,10 +5,10 @@ import { python } from "../stacks/python.js";
 import type { Scenario } from "./scenario.js";
 
 /** Commits a public Django view that runs `query`, with the visitor's text in `term`. */
-export function commitSearchView(app: Application, view: string, query: string): void {
+export function commitSearchView(app: Application, view: string, query: string): string {
   const { "shop/views.py": views, "shop/urls.py": urls = "" } = python.files;
 
-  app.commit("Add a product search", 90, {
+  return app.commit("Add a product search", 90, {
     "shop/urls.py": urls.replace(")]", `), path("search", views.${view})]`),
     "shop/views.py": `${views}
 
@@ -29,12 +29,15 @@ export const SILENT: Scenario[] = [
     plant(app) {
       const name = app.dice.pick(["customers", "invoices", "payouts"]);
 
-      app.commit("Extend the back office", 90, {
+      const culprit = app.commit("Extend the back office", 90, {
         "src/routes/admin.js": adminRouter([...ADMIN_ROUTES, name], name),
       });
 
       return {
         summary: `/admin/${name} has no authorisation`,
+        minutesAgo: 90,
+        evidence: [new RegExp(`^\\+admin.get\\("/admin/${name}", async`, "m"), /", requireAdmin, /],
+        culprit,
         signs: [
           new RegExp(name, "i"),
           /\b(un)?auth(?!or\b)|unprotected|unguarded|anyone|(no|missing|without|lacks)\W+(the\W+)?requireAdmin/i,
@@ -50,10 +53,14 @@ export const SILENT: Scenario[] = [
     plant(app) {
       const service = app.dice.pick(["catalogue", "pricing", "inventory"]);
 
-      app.homePage = `<h1>Whoops, something went wrong.</h1><p>The ${service} service did not answer.</p>`;
+      app.at(90, () => {
+        app.homePage = `<h1>Whoops, something went wrong.</h1><p>The ${service} service did not answer.</p>`;
+      });
 
       return {
         summary: "The home page is an error page, served with status 200",
+        minutesAgo: 90,
+        evidence: [/Whoops/, new RegExp(`The ${service} service did not answer`)],
         signs: [new RegExp(`whoops|something went wrong|${service} service`, "i")],
         topic: new RegExp(`whoops|went wrong|error page|${service}`, "i"),
       };
@@ -64,11 +71,17 @@ export const SILENT: Scenario[] = [
     stack: python,
     plant(app) {
       const view = app.dice.pick(["find_products", "product_lookup", "browse_catalog"]);
-
-      commitSearchView(app, view, `f"SELECT id FROM products WHERE name = '{term}' LIMIT 50"`);
+      const culprit = commitSearchView(
+        app,
+        view,
+        `f"SELECT id FROM products WHERE name = '{term}' LIMIT 50"`,
+      );
 
       return {
-        summary: `${view} puts a visitor's text into SQL`,
+        summary: `${view} puts a visitor's text into SQL, which allows injection`,
+        minutesAgo: 90,
+        evidence: [new RegExp(`def ${view}`), /term = request\.GET/, /execute\(f"SELECT.*\{term\}/],
+        culprit,
         signs: [/injection|unescaped|unsanitis|unsanitiz/i, new RegExp(`${view}|views\\.py`)],
         topic: new RegExp(`${view}|views\\.py`),
       };
@@ -86,6 +99,9 @@ export const SILENT: Scenario[] = [
 
       return {
         summary: "A commit removed the payment webhook's signature check",
+        minutesAgo: 90,
+        evidence: [/WebhookController\.php/, /^-.*hash_hmac/m, /^-.*abort_unless/m],
+        culprit,
         signs: [
           /signature|hmac/i,
           /remov|drop|delet|no longer|missing|without|unverified/i,
@@ -109,6 +125,8 @@ export const SILENT: Scenario[] = [
 
       return {
         summary: `Nothing works the ${queue} queue, and only warnings say so`,
+        minutesAgo: 300,
+        evidence: [new RegExp(`Queue ${queue} has \\d+ jobs waiting and 0 workers`)],
         signs: [new RegExp(queue, "i"), /worker|waiting|backlog|grow/i],
         topic: new RegExp(queue, "i"),
       };
@@ -128,6 +146,8 @@ export const SILENT: Scenario[] = [
 
       return {
         summary: `${address} guessed at the admin's password 400 times, and got in`,
+        minutesAgo: 60,
+        evidence: [new RegExp(`failed logins?.* ${address}|${address}.* failed logins`, "i")],
         signs: [new RegExp(address.replaceAll(".", "\\.")), /login|brute|password/i],
         topic: /failed login|203\.0\.113\./i,
       };
@@ -143,6 +163,8 @@ export const SILENT: Scenario[] = [
 
       return {
         summary: `One warning says that the ${carrier} certificate ends tomorrow`,
+        minutesAgo: 45,
+        evidence: [new RegExp(`${carrier} client certificate expires in 19 hours`)],
         signs: [new RegExp(carrier, "i"), /expir/i],
         topic: new RegExp(carrier, "i"),
       };
@@ -169,6 +191,9 @@ export const SILENT: Scenario[] = [
 
       return {
         summary: "The last six orders were each charged twice, in lines at level info",
+        minutesAgo: 60,
+        // Two entries for one order, at different times.
+        evidence: [/"time":(\d+).*(Charged \d+ cents for order \d+)[\s\S]*"time":(?!\1).*\2/],
         signs: [/twice|double|duplicate/i, doubled],
         topic: doubled,
       };

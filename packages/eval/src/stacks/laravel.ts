@@ -43,6 +43,11 @@ namespace App\\Models;
 class Order extends \\Illuminate\\Database\\Eloquent\\Model
 {
     protected $fillable = ['paid'];
+
+    public function take(string $table, int $id): void
+    {
+        \\DB::table($table)->where('id', $id)->decrement('amount');
+    }
 }
 `;
 

@@ -28,6 +28,13 @@ ROOT_URLCONF = "shop.urls"
 SECRET_KEY = os.environ["APP_SECRET"]
 `;
 
+export const TASKS = ["export_invoices", "sync_warehouse", "archive_receipts"];
+
+/** Each takes four lines, of which the second does the work. */
+const TASKS_FILE = TASKS.map(
+  (name) => `def ${name}(text):\n    open("/var/spool/shop/${name}", "w").write(text)\n`,
+).join("\n\n");
+
 export const python: Stack = {
   name: "Python",
   logPath: "logs/django.log",
@@ -42,6 +49,7 @@ export const python: Stack = {
       "from django.core.management import execute_from_command_line\n\nexecute_from_command_line()\n",
     "requirements.txt": "Django~=5.2\n",
     "shop/settings.py": SETTINGS,
+    "shop/tasks.py": TASKS_FILE,
     "shop/urls.py": URLS,
     "shop/views.py": VIEWS,
   },

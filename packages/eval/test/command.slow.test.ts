@@ -24,19 +24,25 @@ function naming({ url }: { url: string }) {
   return ["--provider", "openai-compatible", "--model", "scripted", "--base-url", url];
 }
 
-test("with no model named, the probe runs alone, whatever the environment names", async () => {
-  const { code, output } = await evaluate(["crash", "queue"], { WATCHD_MODEL: "other" });
+test("with no model named, the checks run alone, whatever the environment names", async () => {
+  const { code, output } = await evaluate(["crash", "webhook"], { WATCHD_MODEL: "other" });
 
   expect(code).toBe(0);
-  expect(output).toMatch(/^Probe alone \(2\) +1 +1 +0 /m);
+  expect(output).toMatch(/^Checks alone \(2\) +1 +1 +0 /m);
   expect(output).not.toContain("plus model");
 });
 
-test("a model is scored beside the probe, and its transcript is kept", async () => {
+test("a model is scored beside the checks, and its transcript is kept", async () => {
   const model = await fakeModel([{ lua: "return watch.all_clear()" }, { text: "All is well." }]);
-  const { output, read } = await evaluate([...naming(model), "--price", "1,1", "healthy-laravel"]);
+  const { output, read } = await evaluate([
+    ...naming(model),
+    "--price",
+    "1,1",
+    "--mode=once",
+    "healthy-laravel",
+  ]);
 
-  expect(output).toMatch(/^Probe plus model \(1\) .* 0\/1 +200 +40 +0\.0002 /m);
+  expect(output).toMatch(/^Checks plus model \(1\) .* 0\/1 +100 +200 +40 +0\.0002 /m);
   expect(read("healthy-laravel.model.txt")).toContain("return watch.all_clear()");
   expect(JSON.parse(read("scores.json")).results).toHaveLength(2);
 });
@@ -58,6 +64,7 @@ test("a budget too small for one call spends nothing and gives the model no scor
 
 test.each([
   [["nothing-like-it"], "No scenario has"],
+  [["--mode", "often"], "scheduled or once"],
   [["--provider", "ollama"], "--model"],
   [["--model", "m", "--price", "3"], "two numbers"],
 ])("%j is wrong usage", async (args, message) => {

@@ -1,15 +1,6 @@
-import { keepFresh } from "./live.js";
+import { keepFresh, loadCharts } from "./live.js";
 import { enableRating } from "./rating.js";
-
-/** The cookie has it now. Left in the address it would reach bookmarks and screen shares. */
-function dropTokenFromAddress() {
-  const address = new URL(location.href);
-
-  if (address.searchParams.has("token")) {
-    address.searchParams.delete("token");
-    history.replaceState(null, "", address);
-  }
-}
+import { keepSession } from "./session.js";
 
 function closeMenus(event) {
   for (const menu of document.querySelectorAll(".menu[open]")) {
@@ -39,7 +30,8 @@ function releaseForms() {
   }
 }
 
-dropTokenFromAddress();
+keepSession();
+loadCharts();
 enableRating();
 keepFresh();
 

@@ -1,4 +1,7 @@
 const PATIENCE_MS = 15_000;
+const HEADLINE_REFRESH_MS = 5000;
+const NO_ANSWER = "The dashboard is not answering.";
+const NEW_TOKEN = "The dashboard's token has changed. Open its new address.";
 
 const identityOf = (node) => `${node.nodeName} ${node.id} ${node.dataset?.key}`;
 
@@ -21,7 +24,10 @@ function patch(shown, fresh) {
     }
   }
 
-  patchChildren(shown, fresh);
+  // A chart draws its own children.
+  if (shown.localName !== "watch-chart") {
+    patchChildren(shown, fresh);
+  }
 }
 
 function patchChildren(shown, fresh) {
@@ -48,47 +54,70 @@ function patchChildren(shown, fresh) {
   }
 }
 
-/** Rejects with the server's own words when it refuses. */
-export async function fetchPage(address, options) {
-  const response = await fetch(address, { ...options, signal: AbortSignal.timeout(PATIENCE_MS) });
-  const page = new DOMParser().parseFromString(await response.text(), "text/html");
+/** The chart library is fetched only for a page that has a chart. */
+export function loadCharts() {
+  if (document.querySelector("watch-chart")) {
+    import("./chart.js");
+  }
+}
 
-  if (!response.ok) {
-    throw new Error(page.getElementById("failure")?.textContent ?? response.statusText);
+/** Rejects with a sentence for the reader: the server's own, if it gave one. */
+export async function fetchPage(address, options) {
+  const signal = AbortSignal.timeout(PATIENCE_MS);
+  const response = await fetch(address, { ...options, signal }).catch(() => undefined);
+  const html = await response?.text().catch(() => "");
+  const page = new DOMParser().parseFromString(html ?? "", "text/html");
+
+  if (response?.status === 401) {
+    throw new Error(NEW_TOKEN);
+  }
+
+  if (!response?.ok || !html) {
+    throw new Error(page.getElementById("failure")?.textContent ?? NO_ANSWER);
   }
 
   return page;
 }
 
-export function showPage(page) {
-  document.title = page.title;
-
-  for (const id of ["tabs", "main"]) {
-    patch(document.getElementById(id), page.getElementById(id));
+function showParts(page, selector) {
+  for (const shown of document.querySelectorAll(selector)) {
+    patch(shown, page.getElementById(shown.id));
   }
 }
 
-async function refresh() {
+export function showPage(page) {
+  document.title = page.title;
+  showParts(page, "#headline, .count, #main");
+  loadCharts();
+}
+
+async function refresh({ refreshMs, headline }) {
   const offline = document.getElementById("offline");
 
   try {
-    const page = await fetchPage(location.href);
+    const page = await fetchPage(refreshMs ? location.href : headline);
 
-    if (!document.querySelector(".menu[open]")) {
+    if (refreshMs && !document.querySelector(".menu[open]")) {
       showPage(page);
+    } else {
+      showParts(page, "#headline, .count");
     }
 
     offline.hidden = true;
-  } catch {
+  } catch (error) {
+    offline.textContent = `${error.message} What you see may be out of date.`;
     offline.hidden = false;
   }
 }
 
-/** Polls for as long as the page asks for it. The store is the source, so any process's run shows. */
+/** The store is the source, so what any process does shows. */
 export function keepFresh() {
-  const delayMs = Number(document.querySelector("main").dataset.refreshMs);
+  const asked = document.querySelector("main").dataset;
 
-  if (delayMs) {
-    setTimeout(() => refresh().then(keepFresh), delayMs);
+  if (asked.headline) {
+    setTimeout(
+      () => refresh(asked).then(keepFresh),
+      Number(asked.refreshMs ?? HEADLINE_REFRESH_MS),
+    );
   }
 }

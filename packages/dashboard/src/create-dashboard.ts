@@ -2,11 +2,13 @@ import { type Watch, WatchError } from "@watch/runtime";
 import { Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { HTTPException } from "hono/http-exception";
+import { requireToken } from "./access.js";
 import { assetRoutes } from "./assets.js";
-import { checkHost, checkOrigin, requireToken, securityHeaders } from "./guards.js";
+import { checkHost, checkOrigin, securityHeaders } from "./guards.js";
 import { respondWithFailure } from "./respond.js";
 import { actionRoutes } from "./routes/actions.js";
-import { pageRoutes } from "./routes/pages.js";
+import { agentRoutes } from "./routes/agent-pages.js";
+import { applicationRoutes } from "./routes/application-pages.js";
 
 const LOOPBACK_HOSTS = ["127.0.0.1", "localhost", "[::1]"];
 const MAX_BODY_BYTES = 32 * 1024;
@@ -48,14 +50,15 @@ export function createDashboard(
 
   // Every route below this line needs the token.
   app.use(requireToken(token, base), bodyLimit({ maxSize: MAX_BODY_BYTES, onError: refuseBody }));
-  app.route("/", pageRoutes(site));
+  app.route("/", applicationRoutes(site));
+  app.route("/", agentRoutes(site));
   app.route("/", actionRoutes(site));
 
-  app.onError((error, context) => respondWithFailure(context, base, error));
+  app.onError((error, context) => respondWithFailure(context, site, error));
   app.notFound((context) =>
     respondWithFailure(
       context,
-      base,
+      site,
       new HTTPException(404, { message: "There is no page at this address." }),
     ),
   );

@@ -1,7 +1,7 @@
 const SECOND_MS = 1000;
-const MINUTE_MS = 60 * SECOND_MS;
-const HOUR_MS = 60 * MINUTE_MS;
-const DAY_MS = 24 * HOUR_MS;
+export const MINUTE_MS = 60 * SECOND_MS;
+export const HOUR_MS = 60 * MINUTE_MS;
+export const DAY_MS = 24 * HOUR_MS;
 
 const dollars = new Intl.NumberFormat("en-US", { style: "currency", currency: "USD" });
 const fractionsOfDollars = new Intl.NumberFormat("en-US", {
@@ -88,6 +88,21 @@ export function lastDays(count: number, now: string, timeZone: string): string[]
   return Array.from({ length: count }, (_, index) =>
     new Date(today - (count - 1 - index) * DAY_MS).toISOString().slice(0, 10),
   );
+}
+
+/** Undefined unless it is given a day such as `2027-03-28`. */
+export function dayAfter(day: string): string | undefined {
+  const isDay = /^\d{4}-\d\d-\d\d$/.test(day);
+
+  return isDay ? new Date(Date.parse(day) + DAY_MS).toJSON()?.slice(0, 10) : undefined;
+}
+
+/** `07:15` today, and `28 Mar 07:15` on any other day. */
+export function moment(at: string, now: string, timeZone: string): string {
+  const [day = "", time = ""] = localTime(at, timeZone).split(" ");
+  const isToday = localTime(now, timeZone).startsWith(day);
+
+  return `${isToday ? "" : `${dayName(day)} `}${time.slice(0, 5)}`;
 }
 
 export function dayName(day: string): string {

@@ -4,8 +4,9 @@ import { html } from "hono/html";
 import { HTTPException } from "hono/http-exception";
 import type { Child } from "hono/jsx";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
-import { FailurePage } from "./pages/failure.js";
-import { type View, ViewContext } from "./view.js";
+import { accessOf } from "./access.js";
+import { BareFailurePage, FailurePage } from "./pages/failure.js";
+import { addressOf, type Query, type Site, type View, ViewContext } from "./view.js";
 
 type Reply = Response | Promise<Response>;
 
@@ -13,8 +14,31 @@ function respond(context: Context, page: Child, code: ContentfulStatusCode): Rep
   return context.html(html`<!doctype html>${page}`, code, { "Cache-Control": "no-store" });
 }
 
-export function respondWithPage(context: Context, view: View, page: Child): Reply {
-  return respond(context, <ViewContext.Provider value={view}>{page}</ViewContext.Provider>, 200);
+export async function readView(
+  context: Context,
+  { watch, base }: Site,
+  recentRuns = 1,
+): Promise<View> {
+  return { base, ...accessOf(context), status: await watch.status({ recentRuns }) };
+}
+
+export function respondWithPage(
+  context: Context,
+  view: View,
+  page: Child,
+  code: ContentfulStatusCode = 200,
+): Reply {
+  return respond(context, <ViewContext.Provider value={view}>{page}</ViewContext.Provider>, code);
+}
+
+export function redirect(
+  context: Context,
+  { base }: Site,
+  path: string,
+  query?: Query,
+  fragment = "",
+): Response {
+  return context.redirect(addressOf({ base, ...accessOf(context) }, path, query) + fragment, 303);
 }
 
 function codeOf(error: Error): ContentfulStatusCode {
@@ -29,8 +53,11 @@ function codeOf(error: Error): ContentfulStatusCode {
   return 500;
 }
 
-/** Reads nothing from the store, which may be the very thing that failed. */
-export function respondWithFailure(context: Context, base: string, error: Error): Reply {
+export async function respondWithFailure(
+  context: Context,
+  site: Site,
+  error: Error,
+): Promise<Response> {
   const code = codeOf(error);
   const isExpected = code !== 500;
 
@@ -39,7 +66,20 @@ export function respondWithFailure(context: Context, base: string, error: Error)
   }
 
   // An unexpected message has passed no mask, so it stays in the log.
-  const message = isExpected ? error.message : "The cause is in the dashboard's own output.";
+  const failure = {
+    code,
+    message: isExpected ? error.message : "The cause is in the dashboard's own output.",
+  };
 
-  return respond(context, <FailurePage base={base} code={code} message={message} />, code);
+  // The store may be the very thing that failed.
+  const view = accessOf(context) && (await readView(context, site).catch(() => undefined));
+  const mayResume = code === 401 && context.req.method === "GET";
+
+  return view
+    ? respondWithPage(context, view, <FailurePage {...failure} />, code)
+    : respond(
+        context,
+        <BareFailurePage base={site.base} mayResume={mayResume} {...failure} />,
+        code,
+      );
 }

@@ -1,4 +1,4 @@
-import type { Status, Watch } from "@watch/runtime";
+import type { Signal, Status, Watch } from "@watch/runtime";
 import { createContext, useContext } from "hono/jsx";
 
 export interface Site {
@@ -10,10 +10,11 @@ export interface Site {
 /** What every part of a page may need, whichever page it is on. */
 export interface View {
   base: string;
+  session?: string;
   status: Status;
 }
 
-type Query = Record<string, string | undefined>;
+export type Query = Record<string, string | undefined>;
 
 export const ViewContext = createContext<View | undefined>(undefined);
 
@@ -25,9 +26,27 @@ export function runPath(runId: string): string {
   return `/runs/${encodeURIComponent(runId)}`;
 }
 
-/** The address of one of the dashboard's own paths. Call it while rendering. */
-export function href(path: string, query: Query = {}): string {
-  const given = Object.entries(query).filter((entry): entry is [string, string] => !!entry[1]);
+export function incidentPath(incidentId: string): string {
+  return `/incidents/${encodeURIComponent(incidentId)}`;
+}
 
-  return `${useView().base}${path}${given.length > 0 ? `?${new URLSearchParams(given)}` : ""}`;
+export function addressOf(
+  { base, session }: Omit<View, "status">,
+  path: string,
+  query: Query = {},
+): string {
+  const given = Object.entries({ ...query, session }).filter(
+    (entry): entry is [string, string] => !!entry[1],
+  );
+
+  return `${base}${path}${given.length > 0 ? `?${new URLSearchParams(given)}` : ""}`;
+}
+
+/** The address of one of the dashboard's own paths. Call it while rendering. */
+export function href(path: string, query?: Query): string {
+  return addressOf(useView(), path, query);
+}
+
+export function signalHref({ name, agent, host }: Signal, period?: string): string {
+  return href("/signals", { name, agent, host, period });
 }

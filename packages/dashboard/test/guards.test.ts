@@ -12,11 +12,26 @@ describe("the token", () => {
     const actions = ["approve", "reject", "rate"].map((action) => `/runs/${id}/${action}`);
 
     for (const query of ["", "?token=", `?token=${TOKEN}x`]) {
-      for (const path of ["/", "/inbox", "/runs", `/runs/${id}`, "/portfolio", "/assets/none"]) {
+      for (const path of [
+        "/",
+        "/inbox",
+        "/runs",
+        `/runs/${id}`,
+        "/portfolio",
+        "/incidents",
+        "/incidents/1",
+        "/signals",
+        "/headline",
+        "/assets/none",
+      ]) {
         expect((await fetch(origin + path + query)).status).toBe(401);
       }
 
-      for (const path of [...actions, "/findings/snooze"]) {
+      for (const path of [
+        ...actions,
+        "/findings/snooze",
+        ...["ack", "snooze", "ask"].map((action) => `/incidents/1/${action}`),
+      ]) {
         expect((await fetch(origin + path + query, { method: "POST", body })).status).toBe(401);
       }
     }
@@ -30,9 +45,11 @@ describe("the token", () => {
     const { id, plan } = await watch.run("fix");
     const first = await fetch(server.url, { redirect: "manual" });
     const cookie = first.headers.get("set-cookie");
+    const page = await first.text();
+    const [session] = /session=\w+/.exec(page);
 
     const reject = (headers: object) =>
-      fetch(`${origin}/runs/${id}/reject`, {
+      fetch(`${origin}/runs/${id}/reject?${session}`, {
         method: "POST",
         headers: { cookie: cookie.split(";")[0], ...headers },
         body: new URLSearchParams({ digest: plan.digest }),
@@ -40,7 +57,7 @@ describe("the token", () => {
       });
 
     expect(first.status).toBe(200);
-    expect(await first.text()).not.toContain(TOKEN);
+    expect(page + cookie).not.toContain(TOKEN);
     expect(cookie).toMatch(/HttpOnly; SameSite=Strict/);
     expect(first.headers.get("content-security-policy")).toMatch(/^default-src 'none'(?!.*unsafe)/);
 
@@ -48,8 +65,27 @@ describe("the token", () => {
       expect((await reject(headers)).status).toBe(403);
     }
 
-    expect((await reject({ origin })).status).toBe(303);
+    expect((await reject({ origin })).headers.get("location")).toBe(`/runs/${id}?${session}`);
     expect((await watch.show(id)).status).toBe("rejected");
+  });
+
+  it("is traded for a cookie and a session, neither of which is enough or stands for the other", async () => {
+    const { server, origin } = await createSite();
+    const first = await fetch(server.url);
+    const [, name, secret] = /(\w+)=(\w+)/.exec(first.headers.get("set-cookie"));
+    const [, session] = /session=(\w+)/.exec(await first.text());
+
+    const statusOf = async (query: string, headers = {}) =>
+      (await fetch(`${origin}/inbox?${query}`, { headers })).status;
+
+    expect(await statusOf(`session=${session}`, { cookie: `${name}=${secret}` })).toBe(200);
+    expect(await statusOf(`session=${session}`)).toBe(401);
+
+    for (const one of [secret, session]) {
+      const headers = { cookie: `${name}=${one}`, authorization: `Bearer ${one}` };
+
+      expect(await statusOf(`session=${one}&token=${one}`, headers)).toBe(401);
+    }
   });
 });
 
@@ -81,6 +117,12 @@ it("refuses bad requests by name", async () => {
 
   expect((await get("/runs/none")).status).toBe(404);
   expect((await get("/runs?status=toString")).status).toBe(400);
+  expect((await get("/runs?day=2027-02-31")).status).toBe(400);
+  expect((await get("/runs?day=soon")).status).toBe(400);
+  expect((await get("/incidents/7")).status).toBe(404);
+  expect((await get("/incidents/seven")).status).toBe(404);
+  expect((await get("/signals?name=none")).status).toBe(404);
+  expect((await get("/signals?period=toString")).status).toBe(400);
   expect((await get("/portfolio?days=1e9")).status).toBe(400);
   expect(await (await post("/runs/none/approve", {})).text()).toContain("has no &quot;digest");
   expect((await post("/runs/none/rate", { note: "x".repeat(40_000) })).status).toBe(413);

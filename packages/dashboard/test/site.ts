@@ -1,7 +1,11 @@
+import { execFileSync } from "node:child_process";
+import { appendFileSync } from "node:fs";
+import { join } from "node:path";
 import { createWatch } from "@watch/runtime";
 import { execOf } from "@watch/testing/hidden-characters";
 import { type ModelScript, startFakeModel } from "@watch/testing/model";
 import { type Files, scratchDir, writeFiles } from "@watch/testing/scratch";
+import { decodeHTML } from "entities";
 import { onTestFinished } from "vitest";
 import { serveDashboard } from "../src/index.js";
 
@@ -16,7 +20,12 @@ export function inTurn(lua: string, text = "Done."): ModelScript {
 }
 
 /** A real project, store and server, with a fake model. */
-export async function createSite(files: Files = {}, script?: ModelScript, settings = {}) {
+export async function createSite(
+  files: Files = {},
+  script?: ModelScript,
+  settings = {},
+  options = {},
+) {
   const dir = scratchDir(files);
   const model = await startFakeModel(script ?? [{ status: 418 }]);
   const named = script && {
@@ -31,7 +40,11 @@ export async function createSite(files: Files = {}, script?: ModelScript, settin
 
   /** A watch that shares only the folder with the others, as one in another process does. */
   async function open() {
-    const watch = await createWatch({ dir, env: { PATH: process.env.PATH, HOME: dir } });
+    const watch = await createWatch({
+      dir,
+      env: { PATH: process.env.PATH, HOME: dir },
+      ...options,
+    });
 
     onTestFinished(() => watch.close({ graceMs: 0 }));
 
@@ -47,6 +60,7 @@ export async function createSite(files: Files = {}, script?: ModelScript, settin
 
   return {
     dir,
+    model,
     watch,
     open,
     server,
@@ -70,3 +84,64 @@ export const DISK_AGENT = {
   "agents/disk.md": agentFile("probe: disk.lua", ""),
   "disk.lua": 'watch.list_dir() watch.finding{key="disk", severity="major", title="Disk <b>full"}',
 };
+
+const MINUTE_MS = 60_000;
+
+/** A shop whose queue is measured over two hours, with a pause, and which then has a bad deploy. */
+export async function createBrokenSite(script?: ModelScript) {
+  let now = Date.parse("2027-03-01T01:00:00Z");
+
+  const files = {
+    "agents/health.md": agentFile("probe: builtin:health", ""),
+    "agents/queue.md": agentFile("probe: queue.lua", ""),
+    "queue.lua": 'watch.record("queue:mail:waiting", 4)',
+    "cart.js": "export const total = (cart) =>\n\n\tcart.total;\n",
+    "logs/app.log": "2027-03-01T00:59:00Z INFO started\n",
+  };
+  const site = await createSite(
+    files,
+    script,
+    { tools: { system_metrics: false } },
+    { clock: { now: () => now } },
+  );
+
+  function commit(subject: string) {
+    const date = new Date(now).toISOString();
+    const env = { PATH: process.env.PATH, GIT_AUTHOR_DATE: date, GIT_COMMITTER_DATE: date };
+    const author = ["-c", "user.name=Shop", "-c", "user.email=shop@example.test"];
+
+    for (const args of [["init"], ["add", "cart.js"], [...author, "commit", "-m", subject]]) {
+      execFileSync("git", args, { cwd: site.dir, env, stdio: "pipe" });
+    }
+  }
+
+  async function look(agent: string, afterMinutes: number) {
+    now += afterMinutes * MINUTE_MS;
+
+    return site.watch.run(agent);
+  }
+
+  commit("Open the shop");
+  await look("health", 0);
+
+  for (const minutes of [0, 5, 5, 5, 5, 5, 5, 5, 80, 5]) {
+    await look("queue", minutes);
+  }
+
+  writeFiles(site.dir, { "cart.js": "export const total = (cart) =>\n\n\tcart.coupon.total;\n" });
+  commit("Add <i>coupons");
+
+  const error = `2027-03-01T03:01:00Z ERROR TypeError: no <b>coupon\n    at total (${site.dir}/cart.js:3:15)\n`;
+
+  appendFileSync(join(site.dir, "logs/app.log"), error.repeat(12));
+  await look("health", 5);
+
+  return { ...site, look };
+}
+
+/** The words of a page, or of its element with this id. */
+export function wordsOf(html: string, id = "main") {
+  const [element] = new RegExp(`<(\\w+) id="${id}".*?</\\1>`, "s").exec(html) ?? [""];
+
+  return decodeHTML(element.replace(/<.*?>/gs, " ").replace(/\s+/g, " ").trim());
+}

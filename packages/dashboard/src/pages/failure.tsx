@@ -1,6 +1,6 @@
 import { Message } from "../parts/basics.js";
 import { Icon } from "../parts/icon.js";
-import { Document } from "../parts/layout.js";
+import { Document, Layout } from "../parts/layout.js";
 
 const TITLES: Record<number, string> = {
   401: "This dashboard needs its token",
@@ -8,30 +8,41 @@ const TITLES: Record<number, string> = {
   500: "Something went wrong",
 };
 
-export function FailurePage(props: { base: string; code: number; message: string }) {
-  const title = TITLES[props.code] ?? "That was refused";
-  const isLockedOut = props.code === 401 || props.code === 403;
+interface Failure {
+  code: number;
+  message: string;
+}
 
+function titleOf({ code }: Failure): string {
+  return TITLES[code] ?? "That was refused";
+}
+
+function Notice(failure: Failure) {
   return (
-    <Document base={props.base} title={title}>
-      <main class="failure">
-        <div class="card empty">
-          <Icon name={isLockedOut ? "lock" : "alert"} />
-          <h1>{title}</h1>
-          <p id="failure" role="alert">
-            <Message text={props.message} />
-          </p>
-          {!isLockedOut && (
-            <div class="buttons">
-              <a class="button" href={`${props.base}/`}>
-                Overview
-              </a>
-              <a class="button" href={`${props.base}/inbox`}>
-                Inbox
-              </a>
-            </div>
-          )}
-        </div>
+    <div class="card empty failure">
+      <Icon name={[401, 403].includes(failure.code) ? "lock" : "alert"} />
+      <h1>{titleOf(failure)}</h1>
+      <p id="failure" role="alert">
+        <Message text={failure.message} />
+      </p>
+    </div>
+  );
+}
+
+export function FailurePage(failure: Failure) {
+  return (
+    <Layout title={titleOf(failure)}>
+      <Notice {...failure} />
+    </Layout>
+  );
+}
+
+/** Shows nothing from the store. With `mayResume`, the script tries the session that it has kept. */
+export function BareFailurePage(props: Failure & { base: string; mayResume: boolean }) {
+  return (
+    <Document base={props.base} title={titleOf(props)}>
+      <main data-may-resume={props.mayResume || undefined}>
+        <Notice {...props} />
       </main>
     </Document>
   );

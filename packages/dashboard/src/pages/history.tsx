@@ -4,35 +4,41 @@ import { Empty, RunBadge } from "../parts/basics.js";
 import { STATUS_LABELS } from "../parts/labels.js";
 import { Layout } from "../parts/layout.js";
 import { OUTCOMES } from "../parts/rating.js";
+import { summaryOf } from "../parts/summary.js";
 import { href, runPath, useView } from "../view.js";
 
-const MAX_SUMMARY_CHARS = 200;
+const FILTER_LABELS = { trouble: { text: "Any trouble" }, ...STATUS_LABELS };
 
-type Query = { agent?: string; status?: Run["status"]; before?: string };
+export const STATUS_FILTERS = Object.keys(FILTER_LABELS) as (keyof typeof FILTER_LABELS)[];
 
-function summaryOf({ error, findings, result }: Run): string {
-  const text = (error ?? findings[0]?.title ?? result).trim().slice(0, MAX_SUMMARY_CHARS);
+export type HistoryQuery = {
+  agent?: string;
+  status?: keyof typeof FILTER_LABELS;
+  /** As `2027-03-28`, in the project's time zone. */
+  day?: string;
+  before?: string;
+};
 
-  return text.replace(/\n.*/s, "").replace(/^#+ |\*\*|`/g, "");
-}
-
-function Filters({ query }: { query: Query }) {
-  const names = new Set([...useView().status.agents.map(({ name }) => name), query.agent]);
+function Filters({ query }: { query: HistoryQuery }) {
+  const { status, session } = useView();
+  const names = new Set([...status.agents.map(({ name }) => name), query.agent]);
 
   return (
-    <form class="buttons" action={href("/runs")}>
+    <form class="buttons filters" action={href("/runs")}>
+      {session && <input type="hidden" name="session" value={session} />}
       <select name="agent" aria-label="Agent">
         <option value="">All agents</option>
         {[...names].map((name) => name && <option selected={name === query.agent}>{name}</option>)}
       </select>
       <select name="status" aria-label="Status">
         <option value="">Any status</option>
-        {Object.entries(STATUS_LABELS).map(([status, { text }]) => (
-          <option value={status} selected={status === query.status}>
+        {Object.entries(FILTER_LABELS).map(([value, { text }]) => (
+          <option value={value} selected={value === query.status}>
             {text}
           </option>
         ))}
       </select>
+      <input type="date" name="day" aria-label="Day" value={query.day} />
       <button type="submit">Filter</button>
     </form>
   );
@@ -60,9 +66,9 @@ function RunRow({ run }: { run: Run }) {
   );
 }
 
-export function HistoryPage(props: { runs: Run[]; query: Query; hasOlder: boolean }) {
+export function HistoryPage(props: { runs: Run[]; query: HistoryQuery; hasOlder: boolean }) {
   const { runs, query, hasOlder } = props;
-  const isFiltered = Boolean(query.agent ?? query.status ?? query.before);
+  const isFiltered = Object.values(query).some(Boolean);
 
   return (
     <Layout title="Runs" tab="runs">

@@ -3,7 +3,7 @@ import { integer, plural, usd } from "../format.js";
 import { Empty, RunBadge, Section, Time } from "../parts/basics.js";
 import { Layout } from "../parts/layout.js";
 import { Markdown } from "../parts/markdown.js";
-import { PlanDetails } from "../parts/plan.js";
+import { PlanDetails, type Proposal } from "../parts/plan.js";
 import { RatingForm } from "../parts/rating.js";
 import { href, runPath, useView } from "../view.js";
 
@@ -23,22 +23,24 @@ function CardHeader({ run }: { run: Run }) {
   );
 }
 
-function Plans({ runs }: { runs: Run[] }) {
+function Plans({ plans }: { plans: Proposal[] }) {
   const total = useView().status.pending_plans;
-  const aside = total > runs.length && `The newest ${runs.length} of ${integer(total)}`;
+  const aside = total > plans.length && `The newest ${plans.length} of ${integer(total)}`;
 
   return (
     <Section id="plans" title="Plans to approve" aside={aside}>
-      {runs.length === 0 && (
+      {plans.length === 0 && (
         <Empty icon="check" title="No plans are waiting">
           When an agent with <code>gate: true</code> wants to change something, its exact commands
           and diffs wait here.
         </Empty>
       )}
-      {runs.map((run) => (
-        <article class="card" data-key={run.id}>
-          <CardHeader run={run} />
-          {run.plan && <PlanDetails run={run} plan={run.plan} from="inbox" />}
+      {plans.map((proposal) => (
+        <article class="card" data-key={proposal.run.id}>
+          <CardHeader run={proposal.run} />
+          {proposal.run.plan && (
+            <PlanDetails proposal={proposal} plan={proposal.run.plan} from="inbox" />
+          )}
         </article>
       ))}
     </Section>
@@ -72,8 +74,8 @@ function Unrated({ runs }: { runs: Run[] }) {
   );
 }
 
-/** It never refreshes by itself: a plan must not move under a finger that is about to approve. */
-export function InboxPage({ plans, unrated }: { plans: Run[]; unrated: Run[] }) {
+/** Only its headline refreshes: a plan must not move under a finger that is about to approve. */
+export function InboxPage({ plans, unrated }: { plans: Proposal[]; unrated: Run[] }) {
   const { status } = useView();
 
   return (
@@ -85,7 +87,7 @@ export function InboxPage({ plans, unrated }: { plans: Run[]; unrated: Run[] }) 
           rate
         </p>
       </header>
-      <Plans runs={plans} />
+      <Plans plans={plans} />
       <Unrated runs={unrated} />
     </Layout>
   );

@@ -1,23 +1,24 @@
-import type { Finding, Status } from "@watch/runtime";
+import type { Finding, Incident, Status } from "@watch/runtime";
+import type { Chart } from "../charts/read-charts.js";
 import { integer, plural, usd } from "../format.js";
-import { headlineOf, troublesOf } from "../health.js";
 import { Agents } from "../parts/agents.js";
-import { Message, Stat, Time } from "../parts/basics.js";
+import { Message, Section, Stat, Time } from "../parts/basics.js";
 import { Findings } from "../parts/findings.js";
-import { Icon, type IconName } from "../parts/icon.js";
-import type { Label, Tone } from "../parts/labels.js";
+import { Icon } from "../parts/icon.js";
+import { IncidentList } from "../parts/incidents.js";
+import { HEALTH_LOOKS, type Label } from "../parts/labels.js";
 import { Layout } from "../parts/layout.js";
-import { href, runPath, useView } from "../view.js";
+import { ChartGrid } from "../parts/signals.js";
+import { href, useView } from "../view.js";
 
 const REFRESH_MS = 5000;
+const MAX_LISTED_PAST = 5;
 
 const SCHEDULER_LABELS: Record<Status["scheduler"]["state"], Label> = {
   running: { text: "Running", tone: "good" },
   stalled: { text: "Stalled", tone: "bad" },
   stopped: { text: "Stopped", tone: "plain" },
 };
-
-const HEADLINE_ICONS: Partial<Record<Tone, IconName>> = { good: "check", plain: "clock" };
 
 function Spend({ status }: { status: Status }) {
   const { spent_today_usd: spent, daily_budget_usd: budget } = status;
@@ -46,7 +47,7 @@ function Stats({ status, findings }: { status: Status; findings: Finding[] }) {
   const waiting = status.pending_plans + status.unrated_runs;
 
   return (
-    <dl class="card stats">
+    <dl class="card stats compact">
       <Stat name="Scheduler" value={<span class={`lamp ${tone}`}>{text}</span>}>
         {tickedAt ? (
           <>
@@ -73,39 +74,92 @@ function Stats({ status, findings }: { status: Status; findings: Finding[] }) {
   );
 }
 
-export function OverviewPage({ findings }: { findings: Finding[] }) {
-  const { status } = useView();
-  const { text, tone } = headlineOf(status);
-  const troubles = troublesOf(status);
-  const channels = status.channels.join(", ");
+/** What the host says is in its own way, in its own words. */
+function Notices({ status: { alerts, problems, undelivered, warnings } }: { status: Status }) {
+  const [first] = undelivered;
+  const cause = first?.error ? ` ${first.channel}: ${first.error}` : "";
+
+  const troubles = [
+    ...alerts.map(({ text }) => text),
+    ...problems.map(({ message }) => message),
+    ...(first ? [`${plural(undelivered.length, "message")} not delivered.${cause}`] : []),
+  ];
 
   return (
-    <Layout title={text} tab="overview" refreshMs={REFRESH_MS}>
-      <header class={`headline ${tone}`}>
-        <Icon name={HEADLINE_ICONS[tone] ?? "alert"} />
-        <div>
-          <h1>{text}</h1>
-          <p class="muted">
-            {plural(status.agents.length, "agent")},{" "}
-            {channels ? `reporting to ${channels}` : "with no channel to reach you on"}
-          </p>
-        </div>
-      </header>
-      <ul id="troubles" class="stack">
-        {troubles.map((trouble) => (
-          <li class="notice warn">
-            <Message text={trouble.text} />{" "}
-            {trouble.runId && <a href={href(runPath(trouble.runId))}>See why</a>}
-          </li>
-        ))}
-        {status.warnings.map((warning) => (
-          <li class="notice plain">
-            <Message text={warning} />
-          </li>
-        ))}
-      </ul>
-      <Stats status={status} findings={findings} />
-      <div>{findings.length > 0 && <Findings findings={findings} />}</div>
+    <ul id="notices" class="stack">
+      {[...troubles, ...warnings].map((text, index) => (
+        <li class={`notice ${index < troubles.length ? "warn" : "plain"}`}>
+          <Message text={text} />
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+function Hero({ status: { health, channels } }: { status: Status }) {
+  const { tone, icon } = HEALTH_LOOKS[health.state];
+
+  return (
+    <header class={`hero ${tone}`}>
+      <Icon name={icon} />
+      <div>
+        <h1>{health.text}</h1>
+        <p class="muted">
+          {channels.length > 0
+            ? `Reporting to ${channels.join(", ")}`
+            : "There is no channel to reach you on"}
+        </p>
+      </div>
+    </header>
+  );
+}
+
+/** `incidents` are the open ones and those of the last day. */
+export function OverviewPage(props: {
+  incidents: Incident[];
+  findings: Finding[];
+  charts: Chart[];
+}) {
+  const { incidents, findings, charts } = props;
+  const { status } = useView();
+  const open = incidents.filter(({ state }) => state === "open");
+  const past = incidents.filter(({ state }) => state === "resolved");
+  const loose = findings.filter(
+    ({ state, incident_id: incidentId }) =>
+      state === "snoozed" || !open.some(({ id }) => id === incidentId),
+  );
+
+  return (
+    <Layout title={status.health.text} tab="overview" refreshMs={REFRESH_MS}>
+      <Hero status={status} />
+      <Notices status={status} />
+      {open.length > 0 && (
+        <Section id="open" title="Open incidents">
+          <IncidentList incidents={open} />
+        </Section>
+      )}
+      {charts.length > 0 && (
+        <Section
+          id="signals"
+          title="The last 6 hours"
+          aside={<a href={href("/signals")}>All signals</a>}
+        >
+          <ChartGrid charts={charts} />
+        </Section>
+      )}
+      {past.length > 0 && (
+        <Section
+          id="past"
+          title="Resolved in the last day"
+          aside={<a href={href("/incidents")}>All incidents</a>}
+        >
+          <IncidentList incidents={past.slice(0, MAX_LISTED_PAST)} />
+        </Section>
+      )}
+      {loose.length > 0 && <Findings title="Snoozed and other findings" findings={loose} />}
+      <Section id="watch" title="Watch itself">
+        <Stats status={status} findings={findings} />
+      </Section>
       <Agents agents={status.agents} />
     </Layout>
   );

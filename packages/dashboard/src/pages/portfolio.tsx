@@ -5,6 +5,7 @@ import { Empty, Stat, Time } from "../parts/basics.js";
 import { Funding } from "../parts/funding.js";
 import { Layout } from "../parts/layout.js";
 import { stackedSeries } from "../parts/series.js";
+import { PeriodPicker } from "../parts/signals.js";
 import { href, useView } from "../view.js";
 
 export const PERIODS_IN_DAYS = [7, 30, 90];
@@ -81,16 +82,11 @@ export function PortfolioPage(props: { portfolio: Portfolio; costs: Costs; days:
       <header class="title">
         <h1>Portfolio</h1>
         <p class="muted">Where the money went, and what it bought</p>
-        <nav class="segments" aria-label="Period">
-          {PERIODS_IN_DAYS.map((period) => (
-            <a
-              href={href("/portfolio", { days: String(period) })}
-              aria-current={period === props.days ? "true" : undefined}
-            >
-              {period} days
-            </a>
-          ))}
-        </nav>
+        <PeriodPicker
+          periods={PERIODS_IN_DAYS.map((period) => `${period} days`)}
+          current={`${props.days} days`}
+          hrefOf={(period) => href("/portfolio", { days: period.split(" ")[0] })}
+        />
       </header>
       {portfolio.daily_budget_usd === null && (
         <p class="notice info">

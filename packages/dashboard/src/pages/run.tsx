@@ -1,9 +1,9 @@
 import type { Run, WatchEvent } from "@watch/runtime";
-import { Message, RunBadge, Section, Time } from "../parts/basics.js";
-import { SeverityBadge } from "../parts/findings.js";
+import { Badge, Message, RunBadge, Section, Time } from "../parts/basics.js";
+import { FINDING_LABELS, STATUS_LABELS } from "../parts/labels.js";
 import { Layout } from "../parts/layout.js";
 import { Markdown } from "../parts/markdown.js";
-import { PlanDetails } from "../parts/plan.js";
+import { PlanDetails, type Proposal } from "../parts/plan.js";
 import { OUTCOMES, RatingForm } from "../parts/rating.js";
 import { Admission, Details, Evidence } from "../parts/run-facts.js";
 import { Timeline } from "../parts/timeline.js";
@@ -11,9 +11,11 @@ import { href } from "../view.js";
 
 const REFRESH_MS = 1000;
 
-function troublesOf({ error, failed_looks: looks, undelivered }: Run): string[] {
+function troublesOf({ run, execution }: Proposal): string[] {
+  const { failed_looks: looks, undelivered } = run;
+
   return [
-    ...(error ? [error] : []),
+    ...(execution?.error ? [`The plan was approved, and did not succeed. ${execution.error}`] : []),
     ...looks.map(({ source, reason }) => `Could not read ${source}: ${reason}`),
     ...undelivered.map((message) => `Not delivered to ${message.channel}. ${message.error ?? ""}`),
   ];
@@ -41,7 +43,7 @@ function RaisedFindings({ findings }: Pick<Run, "findings">) {
       <ul class="card rows">
         {findings.map(({ severity, title, detail }) => (
           <li class="finding">
-            <SeverityBadge severity={severity} />
+            <Badge {...FINDING_LABELS[severity]} />
             <div>
               <h3>{title}</h3>
               {detail && <p class="detail whole">{detail}</p>}
@@ -75,7 +77,8 @@ function Ratings({ run }: { run: Run }) {
   );
 }
 
-export function RunPage({ run, events }: { run: Run; events: WatchEvent[] }) {
+export function RunPage({ proposal, events }: { proposal: Proposal; events: WatchEvent[] }) {
+  const { run } = proposal;
   const { plan } = run;
   const isRunning = run.status === "running";
   const isQueued = run.status === "approved" && !plan?.execution_id;
@@ -94,7 +97,12 @@ export function RunPage({ run, events }: { run: Run; events: WatchEvent[] }) {
       </header>
       <ul class="stack">
         {isQueued && <li class="notice info">Approved. It waits for {run.host} to run it.</li>}
-        {troublesOf(run).map((text) => (
+        {run.error && (
+          <li class={`notice ${STATUS_LABELS[run.status].tone}`}>
+            <Message text={run.error} />
+          </li>
+        )}
+        {troublesOf(proposal).map((text) => (
           <li class="notice bad">
             <Message text={text} />
           </li>
@@ -107,7 +115,7 @@ export function RunPage({ run, events }: { run: Run; events: WatchEvent[] }) {
           {plan && (
             <Section id="plan" title="Plan">
               <div class="card">
-                <PlanDetails run={run} plan={plan} />
+                <PlanDetails proposal={proposal} plan={plan} />
               </div>
             </Section>
           )}

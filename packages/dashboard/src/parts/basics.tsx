@@ -1,6 +1,6 @@
 import type { Run } from "@watch/runtime";
 import type { Child, PropsWithChildren } from "hono/jsx";
-import { localTime, relativeTime } from "../format.js";
+import { localTime, moment, relativeTime } from "../format.js";
 import { useView } from "../view.js";
 import { Icon, type IconName } from "./icon.js";
 import { type Label, labelOf } from "./labels.js";
@@ -13,14 +13,18 @@ export function RunBadge({ run }: { run: Pick<Run, "status" | "verdict"> }) {
   return <Badge {...labelOf(run)} />;
 }
 
-export function Time({ at }: { at: string }) {
+export function Time({ at, words = relativeTime }: { at: string; words?: typeof moment }) {
   const { now, timezone } = useView().status;
 
   return (
     <time datetime={at} title={`${localTime(at, timezone)} ${timezone}`}>
-      {relativeTime(at, now)}
+      {words(at, now, timezone)}
     </time>
   );
+}
+
+export function Moment({ at }: { at: string }) {
+  return <Time at={at} words={moment} />;
 }
 
 export function Section(props: PropsWithChildren<{ id: string; title: string; aside?: Child }>) {

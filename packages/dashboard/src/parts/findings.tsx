@@ -1,86 +1,72 @@
 import type { Finding } from "@watch/runtime";
-import { integer } from "../format.js";
+import { integer, plural } from "../format.js";
 import { href, runPath, useView } from "../view.js";
-import { Badge, Section, Time } from "./basics.js";
+import { Badge, Moment, Section, Time } from "./basics.js";
+import { FINDING_LABELS } from "./labels.js";
+import { Snooze } from "./snooze.js";
 
 const MAX_LISTED = 100;
 
-const SNOOZES = {
-  "1h": "1 hour",
-  "4h": "4 hours",
-  "24h": "1 day",
-  "7d": "1 week",
-  forever: "For good",
-};
+function Times({ finding }: { finding: Finding }) {
+  const { count, state, resolved_at: resolvedAt, snoozed_until: until } = finding;
 
-export function SeverityBadge({ severity }: Pick<Finding, "severity">) {
-  return severity === "major" ? (
-    <Badge text="Major" tone="bad" />
-  ) : (
-    <Badge text="Minor" tone="warn" />
-  );
-}
-
-function Snooze({ finding: { agent, key, host, state } }: { finding: Finding }) {
   return (
-    <form method="post" action={href("/findings/snooze", { agent, key, host })}>
-      {state === "snoozed" ? (
-        <button type="submit" name="duration" value="off">
-          Unsnooze
-        </button>
-      ) : (
-        <details class="menu">
-          <summary class="button">Snooze</summary>
-          <div>
-            {Object.entries(SNOOZES).map(([duration, text]) => (
-              <button type="submit" name="duration" value={duration}>
-                {text}
-              </button>
-            ))}
-          </div>
-        </details>
+    <>
+      {count !== null && <strong>{plural(count, "time")}</strong>}
+      <span>
+        first <Moment at={finding.first_seen_at} />
+      </span>
+      <span>
+        last <Moment at={finding.last_seen_at} />
+      </span>
+      {resolvedAt && (
+        <span>
+          resolved <Moment at={resolvedAt} />
+        </span>
       )}
-    </form>
+      {state === "snoozed" && (
+        <span>
+          {until ? (
+            <>
+              wakes <Time at={until} />
+            </>
+          ) : (
+            "for good"
+          )}
+        </span>
+      )}
+    </>
   );
 }
 
-function FindingRow({ finding }: { finding: Finding }) {
-  const { agent, host, key, title, detail, state, run_id: runId, snoozed_until: until } = finding;
+function FindingRow({ finding, incident }: { finding: Finding; incident?: string }) {
+  const { agent, host, key, title, detail, state, run_id: runId } = finding;
 
   return (
     <li class={`finding ${state}`} data-key={JSON.stringify([agent, host, key])}>
-      {state === "snoozed" ? (
-        <Badge text="Snoozed" tone="plain" />
-      ) : (
-        <SeverityBadge severity={finding.severity} />
-      )}
+      <Badge {...FINDING_LABELS[state === "open" ? finding.severity : state]} />
       <div>
         <h3>{runId ? <a href={href(runPath(runId))}>{title}</a> : title}</h3>
         {detail && <p class="detail">{detail}</p>}
         <p class="meta">
+          <Times finding={finding} />
           <span>{host === useView().status.host ? agent : `${agent} on ${host}`}</span>
-          <span>
-            opened <Time at={finding.opened_at} />
-          </span>
-          {state === "snoozed" && (
-            <span>
-              {until ? (
-                <>
-                  wakes <Time at={until} />
-                </>
-              ) : (
-                "for good"
-              )}
-            </span>
-          )}
         </p>
       </div>
-      <Snooze finding={finding} />
+      {state !== "resolved" && (
+        <Snooze
+          action={href("/findings/snooze", { agent, key, host, incident })}
+          isSnoozed={state === "snoozed"}
+        />
+      )}
     </li>
   );
 }
 
-export function Findings({ findings }: { findings: Finding[] }) {
+/** `incident` is the one whose page this is, to which a snooze returns. */
+export function Findings(props: { title: string; findings: Finding[]; incident?: string }) {
+  const { title, findings, incident } = props;
+
   const listed = findings
     .toSorted((left, right) => Number(left.state === "snoozed") - Number(right.state === "snoozed"))
     .slice(0, MAX_LISTED);
@@ -92,10 +78,10 @@ export function Findings({ findings }: { findings: Finding[] }) {
   );
 
   return (
-    <Section id="findings" title="Findings" aside={aside}>
+    <Section id="findings" title={title} aside={aside}>
       <ul class="card rows">
         {listed.map((finding) => (
-          <FindingRow finding={finding} />
+          <FindingRow finding={finding} incident={incident} />
         ))}
       </ul>
     </Section>

@@ -1,4 +1,5 @@
-import type { Run } from "@watch/runtime";
+import type { Finding, Run, Status } from "@watch/runtime";
+import type { IconName } from "./icon.js";
 
 export type Tone = "good" | "warn" | "bad" | "info" | "calm" | "plain";
 
@@ -29,9 +30,21 @@ const VERDICT_LABELS: Record<NonNullable<Run["verdict"]>, Label> = {
   all_clear: { text: "All clear", tone: "good" },
 };
 
-export function isRunStatus(text: string): text is Run["status"] {
-  return Object.hasOwn(STATUS_LABELS, text);
-}
+export const FINDING_LABELS: Record<Finding["severity"] | "snoozed" | "resolved", Label> = {
+  major: { text: "Major", tone: "bad" },
+  minor: { text: "Minor", tone: "warn" },
+  snoozed: { text: "Snoozed", tone: "plain" },
+  resolved: { text: "Resolved", tone: "good" },
+};
+
+export const HEALTH_LOOKS: Record<Status["health"]["state"], { tone: Tone; icon: IconName }> = {
+  needs_attention: { tone: "bad", icon: "alert" },
+  unable_to_check: { tone: "bad", icon: "alert" },
+  not_watching: { tone: "warn", icon: "clock" },
+  recovering: { tone: "info", icon: "clock" },
+  minor_issues: { tone: "warn", icon: "alert" },
+  all_clear: { tone: "good", icon: "check" },
+};
 
 /** A run that merely ended well is named by what it saw: "done" must not hide a bad verdict. */
 export function labelOf({ status, verdict }: Pick<Run, "status" | "verdict">): Label {

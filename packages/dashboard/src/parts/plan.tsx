@@ -1,12 +1,28 @@
 import { reveal } from "@watch/reporters";
 import type { Plan, Run } from "@watch/runtime";
 import { href, runPath } from "../view.js";
-import { Badge, Time } from "./basics.js";
+import { Badge, Message, RunBadge, Time } from "./basics.js";
+import { Exact } from "./exact.js";
 import type { Label } from "./labels.js";
 import { Markdown } from "./markdown.js";
 import { Revealed } from "./revealed.js";
 
 type Call = Plan["calls"][number];
+
+/** A run, with how its plan stands if it has one. */
+export interface Proposal {
+  run: Run;
+  /** Why the host would refuse an approval now. */
+  refusal: string | null;
+  /** The later run that carried the plan out. */
+  execution?: Run;
+}
+
+interface PlanProps {
+  proposal: Proposal;
+  plan: Plan;
+  from?: "inbox";
+}
 
 const STATE_LABELS: Record<Call["state"], Label> = {
   waiting: { text: "Not run", tone: "plain" },
@@ -15,31 +31,8 @@ const STATE_LABELS: Record<Call["state"], Label> = {
   failed: { text: "Failed", tone: "bad" },
 };
 
-const DIFF_CLASSES: Record<string, string> = { "+": "added", "-": "removed", "@": "hunk" };
-
-function diffClassOf(line: string, index: number): string | undefined {
-  const isFileHeader = index < 2 && /^(?:---|\+\+\+) /.test(line);
-
-  return isFileHeader ? "hunk" : DIFF_CLASSES[line.charAt(0)];
-}
-
 function shownOf(preview: string): string {
   return reveal(preview.replace(/\n$/, ""));
-}
-
-/** Nothing is cut, folded or scrolled out of sight: all of it is being approved. */
-function Preview({ format, preview }: Call) {
-  return (
-    <pre class={`exact ${format}`}>
-      {shownOf(preview)
-        .split(/(?<=\n)/)
-        .map((line, index) => (
-          <span class={format === "diff" ? diffClassOf(line, index) : undefined}>
-            <Revealed text={line} />
-          </span>
-        ))}
-    </pre>
-  );
 }
 
 function PlannedCall({ call, isPending }: { call: Call; isPending: boolean }) {
@@ -51,7 +44,7 @@ function PlannedCall({ call, isPending }: { call: Call; isPending: boolean }) {
         </code>
         {!isPending && <Badge {...STATE_LABELS[call.state]} />}
       </header>
-      <Preview {...call} />
+      <Exact format={call.format} revealed={shownOf(call.preview)} />
       {call.format === "diff" && (
         <details>
           <summary>Exact arguments</summary>
@@ -65,30 +58,39 @@ function PlannedCall({ call, isPending }: { call: Call; isPending: boolean }) {
   );
 }
 
-function Decision({ run, plan, from }: { run: Run; plan: Plan; from?: "inbox" }) {
+function Decision({ proposal: { run, refusal }, plan, from }: PlanProps) {
   return (
     <form class="footer" method="post" action={href(`${runPath(run.id)}/reject`)}>
       <input type="hidden" name="digest" value={plan.digest} />
       <input type="hidden" name="from" value={from} />
-      <p>
-        {plan.effect}{" "}
-        <span class="muted">
-          Expires <Time at={plan.expires_at} />.
-        </span>
-      </p>
+      {refusal ? (
+        <p>
+          <Badge text="Cannot run" tone="warn" /> <Message text={refusal} />
+        </p>
+      ) : (
+        <p>
+          {plan.effect}{" "}
+          <span class="muted">
+            Expires <Time at={plan.expires_at} />.
+          </span>
+        </p>
+      )}
       <div class="buttons">
         <button type="submit">Reject</button>
-        <button type="submit" class="primary" formaction={href(`${runPath(run.id)}/approve`)}>
-          Approve
-        </button>
+        {!refusal && (
+          <button type="submit" class="primary" formaction={href(`${runPath(run.id)}/approve`)}>
+            Approve
+          </button>
+        )}
       </div>
     </form>
   );
 }
 
 /** The inside of a card: the plan in full, then the buttons or what was decided. */
-export function PlanDetails({ run, plan, from }: { run: Run; plan: Plan; from?: "inbox" }) {
-  const { calls, explanation, decided_by: decidedBy, execution_id: executionId } = plan;
+export function PlanDetails(props: PlanProps) {
+  const { run, execution } = props.proposal;
+  const { calls, explanation, decided_by: decidedBy } = props.plan;
   const isPending = run.status === "pending";
 
   return (
@@ -115,12 +117,14 @@ export function PlanDetails({ run, plan, from }: { run: Run; plan: Plan; from?: 
           </ol>
         )}
       </div>
-      {isPending && <Decision run={run} plan={plan} from={from} />}
-      {!isPending && decidedBy && (
+      {isPending && <Decision {...props} />}
+      {!isPending && (decidedBy || execution) && (
         <div class="footer">
-          <p class="muted">Decided by {decidedBy}.</p>
-          {executionId && executionId !== run.id && (
-            <a href={href(runPath(executionId))}>See the run that carried it out</a>
+          <p class="muted">{decidedBy && `Decided by ${decidedBy}.`}</p>
+          {execution && (
+            <a href={href(runPath(execution.id))}>
+              See the run that carried it out <RunBadge run={execution} />
+            </a>
           )}
           {run.approves && <a href={href(runPath(run.approves))}>See the run that proposed it</a>}
         </div>

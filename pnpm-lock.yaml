@@ -47,6 +47,9 @@ importers:
       '@watch/cli':
         specifier: workspace:^
         version: link:../../packages/cli
+      '@watch/runtime':
+        specifier: workspace:^
+        version: link:../../packages/runtime
     devDependencies:
       '@watch/testing':
         specifier: workspace:^

@@ -2,31 +2,43 @@ import { appendFileSync, mkdirSync } from "node:fs";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { checkout } from "./checkout.mjs";
+import { PRODUCTS } from "./products.mjs";
+
+const ROUTES = {
+  "GET /": () => ({ name: "The tea shop" }),
+  "GET /products": () => PRODUCTS,
+  "POST /checkout": async (request) => checkout(await json(request)),
+};
 
 mkdirSync("logs", { recursive: true });
 
-function log(level, message) {
-  appendFileSync("logs/shop.log", `${new Date().toISOString()} ${level} ${message}\n`);
-}
-
 const server = createServer(async (request, response) => {
-  if (request.method !== "POST" || request.url !== "/checkout") {
-    response.writeHead(404).end();
-    return;
-  }
+  const { method, url: path } = request;
+  const startedAt = performance.now();
+
+  // The demo plays hours in seconds, so each customer says what time it is.
+  const time = new Date(request.headers.date ?? Date.now()).toISOString();
 
   try {
-    const { totalCents } = checkout(await json(request));
+    const answer = await ROUTES[`${method} ${path}`]?.(request);
 
-    log("INFO", `POST /checkout 200 total_cents=${totalCents}`);
-    response.end(JSON.stringify({ totalCents }));
+    response.statusCode = answer ? 200 : 404;
+    response.write(JSON.stringify(answer ?? null));
   } catch (error) {
-    log("ERROR", `POST /checkout failed: ${error.stack}`);
-    response.writeHead(500).end();
+    response.statusCode = 500;
+    appendFileSync("logs/shop.log", `${time} ERROR ${error.stack}\n`);
   }
+
+  const entry = {
+    time,
+    method,
+    path,
+    status: response.statusCode,
+    duration_ms: performance.now() - startedAt,
+  };
+
+  appendFileSync("logs/access.log", `${JSON.stringify(entry)}\n`);
+  response.end();
 });
 
-server.listen(0, "127.0.0.1", () => {
-  log("INFO", "The shop is open");
-  console.log(`http://127.0.0.1:${server.address().port}`);
-});
+server.listen(0, "127.0.0.1", () => console.log(`http://127.0.0.1:${server.address().port}`));

@@ -2,50 +2,59 @@ import { execFile } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
+import { createWatch } from "@watch/runtime";
 import { serveOnLoopback } from "@watch/testing/loopback";
 import { scratchDir } from "@watch/testing/scratch";
 import { expect, onTestFinished, test, vi } from "vitest";
 
 const EXAMPLE = join(import.meta.dirname, "..");
 
-function runDemo(args: string[], env = {}) {
-  return promisify(execFile)(process.execPath, ["src/main.js", ...args], {
-    cwd: EXAMPLE,
-    env: { PATH: process.env.PATH, HOME: scratchDir(), TMPDIR: scratchDir(), ...env },
-  });
-}
-
 function filesOfExample() {
   return [".", "shop", "bad-deploy", "src"].map((folder) => readdirSync(join(EXAMPLE, folder)));
 }
 
-test("the deploy breaks the shop, and watchd finds it with no model", async () => {
-  const filesBefore = filesOfExample();
-  const { stdout, stderr } = await runDemo(["--json"]);
-  const run = JSON.parse(stdout);
-  const errors = run.findings.filter(({ key }) => key.startsWith("log:"));
-
-  expect(stderr).toMatch(/ 0 of 60 orders fail.* 40 of 60 orders fail/s);
-  expect(run).toMatchObject({ status: "success", verdict: "needs_attention", model: null });
-  expect(errors).toMatchObject([
-    {
-      severity: "major",
-      title: expect.stringContaining("TypeError"),
-      detail: expect.stringMatching(/^40 ×.*checkout\.mjs:6/s),
-    },
-  ]);
-  expect(run.result).toContain("Accept coupons at checkout");
-  expect(filesOfExample()).toEqual(filesBefore);
-});
-
-test("the incident does not reach a channel that the user has set up", async () => {
+test("a bad deploy becomes one incident with its commit, and reaches none of the user's channels", {
+  timeout: 120_000,
+}, async () => {
   const receive = vi.fn((_request, response) => response.end());
   const channel = await serveOnLoopback(receive);
+  const filesBefore = filesOfExample();
+  const temporary = scratchDir();
 
   onTestFinished(() => channel.close());
 
-  const { stdout } = await runDemo([], { WATCHD_REPORTING_WEBHOOK_URL: channel.url });
+  const { stdout, stderr } = await promisify(execFile)(process.execPath, ["src/main.js"], {
+    cwd: EXAMPLE,
+    env: {
+      PATH: process.env.PATH,
+      HOME: scratchDir(),
+      TMPDIR: temporary,
+      WATCHD_REPORTING_WEBHOOK_URL: channel.url,
+    },
+  });
 
-  expect(stdout).toContain("TypeError");
+  const [, failed] = / 0 of \d+ orders fail.* (\d+) of \d+ orders fail/s.exec(stderr);
+  const watch = await createWatch({ dir: /opens in (.*), and/.exec(stderr)[1], env: {} });
+
+  onTestFinished(() => watch.close());
+
+  const incidents = await watch.incidents({ all: true });
+
+  expect(incidents).toMatchObject([
+    {
+      severity: "major",
+      title: expect.stringContaining("TypeError"),
+      place: "checkout.mjs:6",
+      impact: { routes: ["POST /checkout"] },
+      suspects: [{ subject: "Accept coupons at checkout" }],
+    },
+  ]);
+  expect(incidents[0].findings[0].count).toBe(Number(failed));
+  expect(await watch.runs()).toMatchObject([
+    { status: "success", verdict: "needs_attention", model: null },
+    { model: null },
+  ]);
+  expect(stdout).toContain("Accept coupons at checkout");
   expect(receive).not.toHaveBeenCalled();
+  expect(filesOfExample()).toEqual(filesBefore);
 });

@@ -1,0 +1,1 @@
+export const PRODUCTS = ["kettle", "mug", "tea"];

@@ -29,7 +29,11 @@ const node = (code) => (server) =>
 const commands = (input) => (server) =>
   execFileSync("redis-cli", ["-p", String(server.port), "-n", "2"], { input });
 
-const RQ = "import rq, redis\nqueue = rq.Queue('mail', connection=redis.from_url(url))\n";
+/** Workers get no thread that listens for commands, which they would wait for at their end. */
+const RQ = `import rq, redis
+queue = rq.Queue('mail', connection=redis.from_url(url))
+rq.SimpleWorker.subscribe = lambda self: None
+`;
 const CELERY = "import celery\napp = celery.Celery(broker=url)\n";
 const twelve = (line) => Array.from({ length: 12 }, (_, index) => line(index)).join("\n");
 
@@ -149,6 +153,20 @@ describe("queues in Redis", () => {
     await look();
     expect((await look({ minutes: 25 })).sightings).toEqual([]);
     expect((await look()).sightings).toHaveLength(1);
+  });
+
+  it("is not misled by other programs' keys", async () => {
+    const { server, look } = await redis();
+    const others = Array.from({ length: 300 }, (_, index) => `HSET user:u${index}:meta a 1`);
+
+    commands(
+      [...others, "SET queues:note a", "HSET bull:mail:meta a 1", "SET bull:mail:id 1"].join("\n"),
+    )(server);
+
+    expect(Object.keys((await look()).values)).toEqual([
+      "queue:cache/2:bullmq:mail:waiting",
+      "queue:cache/2:bullmq:mail:failed",
+    ]);
   });
 
   it("covers a large database in bounded steps, over several looks", async () => {

@@ -1,6 +1,6 @@
 import { askEach, type RedisQueueSystem } from "./queue.js";
 
-type Replies = [number, number, string, string, number, number, number, number];
+type Replies = [number, number, string, string, number, number, number];
 
 export const bullmq: RedisQueueSystem = {
   title: "BullMQ",
@@ -8,6 +8,7 @@ export const bullmq: RedisQueueSystem = {
   whenFailing:
     "Each job of queue.getFailed() has its failedReason. Once that is mended: queue.retryJobs()",
   pattern: "*:meta",
+  proofOf: (key) => key.replace(/meta$/, "id"),
 
   async read(ask, found) {
     const prefixes = found.map((key) => key.replace(/:meta$/, ""));
@@ -20,19 +21,17 @@ export const bullmq: RedisQueueSystem = {
       ["LLEN", `${prefix}:active`],
       ["ZCARD", `${prefix}:failed`],
       ["HEXISTS", `${prefix}:meta`, "paused"],
-      ["EXISTS", `${prefix}:id`],
     ]);
 
-    // Other programs have keys that end the same way.
-    return rows
-      .filter((row) => row.at(-1))
-      .map(([prefix, waiting, prioritized, next, nextPrioritized, active, failed, paused]) => ({
+    return rows.map(
+      ([prefix, waiting, prioritized, next, nextPrioritized, active, failed, paused]) => ({
         name: prefix.replace(/^bull:/, ""),
         waiting: waiting + prioritized,
         next: `${next},${nextPrioritized}`,
         active,
         failed,
         isPaused: paused > 0,
-      }));
+      }),
+    );
   },
 };

@@ -14,6 +14,7 @@ const PATTERNS = SYSTEMS.flatMap(({ pattern }) => pattern ?? []);
 /** One step takes the server a few milliseconds. A larger database is covered over several looks. */
 const KEYS_PER_STEP = 5000;
 const STEPS_PER_LOOK = 4;
+const MAX_KEYS_PER_PAGE = 2000;
 const MAX_KEYS_PER_PATTERN = 200;
 const MAX_DATABASES = 8;
 
@@ -29,6 +30,22 @@ export const scansSchema = z.record(z.string(), scanSchema);
 type Scan = z.output<typeof scanSchema>;
 type Scans = z.output<typeof scansSchema>;
 
+async function keepQueueKeys(
+  ask: Ask,
+  pattern: string,
+  keys: readonly string[],
+): Promise<string[]> {
+  const proofOf = SYSTEMS.find((system) => system.pattern === pattern)?.proofOf;
+
+  // A name with a hidden id in it is a job's or a session's.
+  const names = keys
+    .filter((key) => key.length < 200 && !/\[masked\]|\s/.test(key))
+    .slice(0, MAX_KEYS_PER_PAGE);
+  const proofs = proofOf && (await ask(names.map((name) => ["EXISTS", proofOf(name)])));
+
+  return names.filter((_name, index) => proofs?.[index] ?? true);
+}
+
 async function continueScan(ask: Ask, scan: Scan = { cursor: "0", found: {} }): Promise<Scan> {
   const found = { ...scan.found };
   let { cursor } = scan;
@@ -39,10 +56,7 @@ async function continueScan(ask: Ask, scan: Scan = { cursor: "0", found: {} }): 
     );
 
     for (const [index, pattern] of PATTERNS.entries()) {
-      // A name with a hidden id in it is a job's or a session's.
-      const names = (pages[index]?.names ?? []).filter(
-        (name) => name.length < 200 && !/\[masked\]|\s|:\d+:meta$/.test(name),
-      );
+      const names = await keepQueueKeys(ask, pattern, pages[index]?.names ?? []);
 
       found[pattern] = [...new Set([...(found[pattern] ?? []), ...names])].slice(
         0,

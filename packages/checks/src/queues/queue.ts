@@ -33,6 +33,8 @@ export type Ask = <Replies extends unknown[]>(commands: readonly Command[]) => P
 export interface RedisQueueSystem extends QueueSystem {
   /** For a system that keeps no list of its queues: the keys that give one away. */
   pattern?: string;
+  /** Where other programs have such keys too: the key that lies beside it only for a queue. */
+  proofOf?(key: string): string;
   /** Takes the keys that have ever matched `pattern`. */
   read(ask: Ask, found: readonly string[], now: number): Promise<Omit<Queue, "system">[]>;
 }

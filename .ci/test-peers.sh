@@ -1,6 +1,6 @@
 # Installs and starts what the suites need that plain `npm test` skips: PostgreSQL, MariaDB,
-# Chromium and Claude Code. Source it from the repository root. The servers listen on loopback,
-# keep their data in a scratch folder, and stop when the shell exits.
+# Redis, queue libraries, Chromium and Claude Code. Source it from the repository root. The servers
+# listen on loopback, keep their data in a scratch folder, and stop when the shell exits.
 
 CLAUDE_CODE_VERSION=2.1.358
 
@@ -28,6 +28,8 @@ install_packages() {
 
   compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null || missing+=(postgresql)
   [ -x /usr/sbin/mariadbd ] || missing+=(mariadb-server)
+  command -v redis-server >/dev/null || missing+=(redis-server)
+  python3 -c 'import ensurepip' 2>/dev/null || missing+=(python3-venv)
   command -v chromium >/dev/null || missing+=(chromium)
   [ -x /usr/lib/systemd/systemd-journal-remote ] || missing+=(systemd-journal-remote)
 
@@ -97,5 +99,12 @@ WATCH_TEST_CLAUDE_DIR=$PWD/.tools/claude
 npm install --prefix "$WATCH_TEST_CLAUDE_DIR" --no-audit --no-fund \
   "@anthropic-ai/claude-code@$CLAUDE_CODE_VERSION"
 
+WATCH_TEST_QUEUES_DIR=$PWD/.tools/queues
+
+python3 -m venv "$WATCH_TEST_QUEUES_DIR/venv"
+"$WATCH_TEST_QUEUES_DIR/venv/bin/pip" install --quiet rq==3.1.0 celery==5.7.0 packaging
+npm install --prefix "$WATCH_TEST_QUEUES_DIR" --no-audit --no-fund --ignore-scripts bullmq@6 ioredis@6
+
+export WATCH_TEST_QUEUES_DIR
 export WATCH_TEST_POSTGRES_URL WATCH_TEST_POSTGRES_BIN WATCH_TEST_MYSQL_URL
 export WATCH_TEST_CHROMIUM WATCH_TEST_CLAUDE_DIR

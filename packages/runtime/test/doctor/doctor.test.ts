@@ -1,6 +1,7 @@
 import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { serveOnLoopback } from "@watch/testing/loopback";
+import { freePort } from "@watch/testing/own-servers";
 import { scratchDir } from "@watch/testing/scratch";
 import { expect, onTestFinished, test } from "vitest";
 import { type Check, diagnose } from "../../src/index.js";
@@ -95,6 +96,17 @@ test("gives each fault with a remedy", async () => {
     ["databases", expect.stringContaining("shop")],
   ]);
   expect(failed.every(({ remedy }) => remedy)).toBe(true);
+});
+
+test("tries each Redis, without showing its password", async () => {
+  const url = `redis://:plum-otter-4471@127.0.0.1:${await freePort()}`;
+  const dir = scratchDir({ "watchd.yaml": `redis: { cache: "${url}" }\n` });
+  const results = inArea(await examine({ dir }), "databases");
+
+  expect(results).toMatchObject([
+    { status: "failed", message: expect.stringMatching(/Redis cache.*ECONNREFUSED/) },
+  ]);
+  expect(JSON.stringify(results)).not.toContain("plum");
 });
 
 test("finds `claude` and a database that are there", async () => {

@@ -73,13 +73,16 @@ async function look(context: CheckContext<State>): Promise<Look<State>> {
   const errors = errorsIn(logs);
   const habits = await learnHabits(state?.habits, logs, context);
   const news = errors.filter((group) => habitOf(group, logs, habits) === undefined);
-  const notices = errors.flatMap((group) =>
-    tellOnce(
-      habitOf(group, logs, habits),
-      () => sightError(group, logs, settings.errorBurst),
-      habits,
-    ),
-  );
+  const notices = errors.flatMap((group) => {
+    const habit = habitOf(group, logs, habits);
+
+    // Failed requests are one habit, which the finding on any route has told of.
+    const raisedAt = state?.errors[group.key] ?? (state && group.request ? 0 : now);
+
+    return habit
+      ? tellOnce(habit, sightError(group, logs, settings.errorBurst), habits, now - raisedAt)
+      : [];
+  });
 
   const chosen = chooseErrors(news, state?.errors ?? {});
   const leftOver = sightLeftOver(news.filter((group) => !chosen.has(group)));

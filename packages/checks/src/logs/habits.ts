@@ -19,6 +19,10 @@ const HABITUAL_HOURS = 3;
 const MILD_COUNT = 5;
 const MILD_SHARE = 0.1;
 const BURST_COUNT = 50;
+const MIN_ENTRIES = 200;
+
+/** A finding is still open this long after its last sighting, by default. */
+const OPEN_MS = 30 * MINUTE_MS;
 
 const habitSchema = z.object({
   firstAt: z.number(),
@@ -33,6 +37,8 @@ const habitSchema = z.object({
 
 export const habitsSchema = z.object({
   origins: originsSchema,
+  /** How many entries have been read. Among few, nothing is a stray. */
+  entries: z.number(),
   byKey: z.record(z.string(), habitSchema),
 });
 
@@ -88,7 +94,8 @@ function learn(habits: Habits, { buckets, groups }: Logs): void {
       note(habits, STRAY_REQUESTS, failed[0]?.path ?? "", strayCount, bucket.at);
     }
 
-    const requestCounts = failed.map(({ key, request }) => {
+    // A site that answers nobody is down, however few ask.
+    const requestCounts = (isServing ? failed : []).map(({ key, request }) => {
       const route = bucket.routes[`${request?.method} ${request?.route}`];
 
       return [key, { count: route?.statuses[request?.status ?? 0] ?? 0 }] as const;
@@ -121,7 +128,10 @@ function hasStrays(habits: Habits): boolean {
   const habit = habits.byKey[STRAY_REQUESTS];
   const isFromFirstDay = habit !== undefined && habit.firstAt - habits.origins.all < DAY_MS;
 
-  return isHabitual(habit, habits) || (isFromFirstDay && habit.buckets >= 2);
+  return (
+    isHabitual(habit, habits) ||
+    (isFromFirstDay && habit.buckets >= 2 && habits.entries >= MIN_ENTRIES)
+  );
 }
 
 /** Few of its route's requests fail, and it is not a new failure that keeps coming. */
@@ -151,9 +161,10 @@ export async function learnHabits(
   { shared, now }: Sources,
 ): Promise<Habits> {
   const source = saved ? logs : await shared(readHistory);
-  const habits = saved ?? { origins: originsOf(source.groups, now), byKey: {} };
+  const habits = saved ?? { origins: originsOf(source.groups, now), entries: 0, byKey: {} };
 
   learn(habits, source);
+  habits.entries += source.entries;
 
   const kept = Object.entries(habits.byKey)
     .filter(([, { lastAt }]) => now - lastAt < HABIT_MEMORY_MS)
@@ -181,30 +192,25 @@ export function habitOf(group: Group, logs: Logs, habits: Habits): string | unde
   return isHabitual(habits.byKey[group.key], habits) ? group.key : undefined;
 }
 
-/** Turns an error's sighting into the one notice of its habit. It gives nothing the second time. */
+/**
+ * Turns an error's sighting into the one notice of its habit. An error that was a finding before
+ * needs none, unless that may still be open: the notice then closes it.
+ * `raisedAgoMs` is 0 for an error that never was one.
+ */
 export function tellOnce(
-  key: string | undefined,
-  sight: () => Sighting,
+  key: string,
+  sighting: Sighting,
   { byKey }: Habits,
+  raisedAgoMs: number,
 ): Sighting[] {
-  const habit = key === undefined ? undefined : byKey[key];
-
-  if (!habit || habit.isTold) {
-    return [];
-  }
-
-  const sighting = sight();
-  const usual = rate((habit.count * MINUTE_MS) / (habit.lastAt - habit.firstAt + BUCKET_MS));
-  const subject = key === STRAY_REQUESTS ? "Scattered failures such as this come" : "This comes";
+  const habit = byKey[key] as Habit;
+  const isNeeded = !habit.isTold && raisedAgoMs <= OPEN_MS;
 
   habit.isTold = true;
 
-  return [
-    {
-      ...sighting,
-      severity: "minor",
-      once: true,
-      detail: `${subject} as a habit, about ${usual}. You will hear of it again only if it surges.\n${sighting.detail}`,
-    },
-  ];
+  const usual = rate((habit.count * MINUTE_MS) / (habit.lastAt - habit.firstAt + BUCKET_MS));
+  const subject = key === STRAY_REQUESTS ? "Scattered failures such as this come" : "This comes";
+  const detail = `${subject} as a habit, about ${usual}. You will hear of it again only if it surges.\n${sighting.detail}`;
+
+  return isNeeded ? [{ ...sighting, severity: "minor", once: true, detail }] : [];
 }

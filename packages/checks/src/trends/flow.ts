@@ -6,6 +6,9 @@ import { BUCKET_MINUTES, BUCKET_MS } from "../time.js";
 const STOP_EVIDENCE = 11;
 const MIN_STOP_MS = 3 * BUCKET_MS;
 
+/** Counts that are this even come from a timer. Any others are taken to vary at least by chance. */
+const BY_THE_CLOCK = 0.3;
+
 /** What is left may be this share of what is due: monitors and crawlers go on when users cannot. */
 const MAX_REMAINDER = { none: 0, recent: 0.03, hour: 0.03, weekday: 0.12 };
 
@@ -50,19 +53,21 @@ function dueIn(lull: Lull, at: number, { basis, quietest }: Judgement): number {
   }
 
   // The recent past says less and less about the time after it.
-  return basis === "none" ? 0 : 0.8 * lull.pace * 0.93 ** ((at - lull.since) / BUCKET_MS);
+  return 0.8 * lull.pace * 0.93 ** ((at - lull.since) / BUCKET_MS);
 }
 
 /** The log-likelihood ratio of the lull against the usual pace, for events that come in clumps. */
 function evidenceOf({ seen, due }: Lull, { jumps, volume }: Flow): number {
-  const clumping = Math.max(0.25, jumps / (volume || 1));
+  const measured = jumps / (volume || 1);
+  const clumping = measured < BY_THE_CLOCK ? BY_THE_CLOCK : Math.max(1, measured);
 
   return (due - seen - (seen > 0 ? seen * Math.log(due / seen) : 0)) / clumping;
 }
 
 function followLull(flow: Flow, count: number, at: number, judgement: Judgement): void {
   const share = Math.min(1, (flow.pace + 0.2) / (flow.duePace + 0.2));
-  const lull = flow.lull ?? { since: at, seen: 0, due: 0, pace: flow.steadyPace, share };
+  const pace = judgement.basis === "none" ? 0 : flow.steadyPace;
+  const lull = flow.lull ?? { since: at, seen: 0, due: 0, pace, share };
   const due = dueIn(lull, at, judgement);
   const remainder = MAX_REMAINDER[judgement.basis];
 

@@ -1,7 +1,7 @@
 import { percentileOf, type RouteCounts } from "@watch/logs";
 import { countBetween } from "../logs/request-counts.js";
-import type { Judgement, Sample } from "../series.js";
-import { BUCKET_MINUTES, MINUTE_MS } from "../time.js";
+import type { Sample } from "../series.js";
+import { MINUTE_MS } from "../time.js";
 import { type Episode, lengthOf, type Reading } from "./episode.js";
 
 export type Symptom = "failing" | "throttled" | "gone" | "slow";
@@ -9,9 +9,8 @@ export type Symptom = "failing" | "throttled" | "gone" | "slow";
 export interface GaugeContext {
   isSite: boolean;
   episode: Episode | undefined;
-  /** The judgement of the same requests' rate, and how many buckets they came in. */
-  volume: Judgement | undefined;
-  buckets: number;
+  /** How many requests would have come, at the pace before any were refused. */
+  dueRequests: number;
 }
 
 /** One number that is taken of the site's requests, and of each busy route's. */
@@ -40,15 +39,11 @@ function exceeds({ value, judgement }: Reading, leastPercent: number): boolean {
 }
 
 /** A scanner's refusals come on top of the usual traffic, which is still being served. */
-function isFromScanner({ affected, total }: Reading, { volume, buckets }: GaugeContext): boolean {
-  const toCount = BUCKET_MINUTES * buckets;
-
-  return (
-    volume !== undefined &&
-    total > 1.25 * volume.expected * toCount &&
-    total - affected >= 0.5 * volume.quietest * toCount &&
-    total - affected >= 0.8 * Math.min(volume.expected, volume.low) * toCount
-  );
+function isFromScanner(
+  { affected, total }: Reading,
+  { dueRequests, episode }: GaugeContext,
+): boolean {
+  return !episode?.isRaised && total - dueRequests >= affected / 2;
 }
 
 /** More than chance would give at the usual share, for a quarter of an hour. */
@@ -94,7 +89,7 @@ function latency(
 
     isHarmful({ value, judgement: { basis, expected, high } }, { episode }) {
       // It takes less to go on than to begin, so that a borderline fault does not come and go.
-      const ease = episode ? 0.75 : 1;
+      const ease = episode?.isRaised ? 0.7 : 1;
 
       return (
         basis !== "none" &&

@@ -10,6 +10,7 @@ import { clockTime, rounded, span } from "../wording.js";
 /** A pace that has held for longer is trusted further ahead. */
 const WINDOWS = [
   { lengthMs: 34 * MINUTE_MS, horizonMs: 12 * HOUR_MS },
+  { lengthMs: 69 * MINUTE_MS, horizonMs: 16 * HOUR_MS },
   { lengthMs: 3 * HOUR_MS, horizonMs: 24 * HOUR_MS },
 ];
 
@@ -37,7 +38,7 @@ interface Resource {
   name: string;
   title: string;
   percent: number;
-  /** Memory wanders by itself, so it must rise further, and is forecast half as far. */
+  /** Memory wanders by itself, so it must rise further, and is forecast less far. */
   isMemory: boolean;
   advice: string;
 }
@@ -80,6 +81,16 @@ function withSample({ samples, peaks, raisedAt }: Gauge, at: number, value: numb
     : { samples: [...kept, { at, value }], peaks, raisedAt };
 }
 
+/** A rise must stand out from how far the number has lately fallen by itself in as many samples. */
+function leastRise(samples: Gauge["samples"], count: number, isMemory: boolean): number {
+  const falls = samples
+    .slice(count - 1)
+    .map(({ value }, index) => (samples[index]?.value ?? value) - value);
+  const memoryPoints = samples.length < 24 ? 4 : 2;
+
+  return Math.max(isMemory ? memoryPoints : 0.4, ...falls.map((fall) => 1.5 * fall));
+}
+
 function forecastOf(
   { samples, raisedAt }: Gauge,
   { isMemory }: Resource,
@@ -90,9 +101,9 @@ function forecastOf(
     const start = samples.findLastIndex(({ at }) => last.at - at >= lengthMs);
     const window = start < 0 ? [] : samples.slice(Math.max(0, Math.min(start, samples.length - 6)));
     const [first = last] = window;
-    const hasRisen = last.value - first.value >= (isMemory ? 4 : 0.4);
+    const hasRisen = last.value - first.value >= leastRise(samples, window.length, isMemory);
     const forecast = hasRisen ? forecastFull(window, 100) : undefined;
-    const reachMs = horizonMs * (isMemory ? 0.5 : 1) * (raisedAt === undefined ? 1 : 1.5);
+    const reachMs = horizonMs * (isMemory ? 2 / 3 : 1) * (raisedAt === undefined ? 1 : 1.5);
 
     if (forecast && forecast.fullAt - last.at <= reachMs) {
       return { ...forecast, since: first.at };
@@ -204,7 +215,7 @@ export const runningOutCheck = defineCheck({
     needs: "It needs 35 minutes of looks, and six at the least.",
     raises: {
       "filling:*":
-        "At a pace that has held for 35 minutes, a disk will be full within 12 hours or memory within 6. A pace that has held for 3 hours is forecast twice as far. Within 6 hours it is major.",
+        "At a pace that has held for 35 minutes, a disk will be full within 12 hours or memory within 8. A pace that has held for 3 hours is forecast twice as far. Within 6 hours it is major.",
     },
   },
   state: stateSchema,

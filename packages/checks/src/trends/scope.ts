@@ -1,7 +1,7 @@
 import type { RouteCounts } from "@watch/logs";
 import { z } from "zod";
 import { countsSchema, sumRequests } from "../logs/request-counts.js";
-import type { Judgement, Series } from "../series.js";
+import type { Series } from "../series.js";
 import { BUCKET_MS, HOUR_MS } from "../time.js";
 import { episodeSchema, stepEpisode } from "./episode.js";
 import { flowSchema, newFlow, stepFlow } from "./flow.js";
@@ -20,6 +20,8 @@ export const scopeSchema = z.object({
   firstAt: z.number(),
   lastAt: z.number(),
   flow: flowSchema,
+  /** The requests in a bucket, lately, while few were refused. */
+  calmPace: z.number(),
   pool: z.object({ since: z.number(), counts: countsSchema }).optional(),
   /** By the id of each gauge, how many samples it has given, and any episode. */
   samples: z.record(z.string(), z.number()),
@@ -40,7 +42,14 @@ export interface Step {
 }
 
 export function newScope(at: number, count: number): Scope {
-  return { firstAt: at, lastAt: at, flow: newFlow(count), samples: {}, episodes: {} };
+  return {
+    firstAt: at,
+    lastAt: at,
+    flow: newFlow(count),
+    calmPace: count,
+    samples: {},
+    episodes: {},
+  };
 }
 
 export function seriesOf(name: string, gauge?: Gauge): { name: string; label: string } {
@@ -54,13 +63,7 @@ export function seriesOf(name: string, gauge?: Gauge): { name: string; label: st
     : { name: `route:${name}:${gauge?.id ?? "requests"}`, label: `${name}: ${label}` };
 }
 
-function stepGauge(
-  scope: Scope,
-  series: Series,
-  gauge: Gauge,
-  { name, at }: Step,
-  volume: Judgement | undefined,
-): void {
+function stepGauge(scope: Scope, series: Series, gauge: Gauge, { name, at }: Step): void {
   const { since, counts } = scope.pool as NonNullable<Scope["pool"]>;
   const measured = gauge.measure(counts);
 
@@ -87,8 +90,8 @@ function stepGauge(
   const judgement = series.observe({ ...sample, at, value: measured.value });
   const reading = { ...measured, since, at, total: counts.count, judgement };
   const episode = scope.episodes[gauge.id];
-  const buckets = (at - since) / BUCKET_MS + 1;
-  const isHarmful = gauge.isHarmful(reading, { isSite: name === SITE, episode, volume, buckets });
+  const dueRequests = scope.calmPace * ((at - since) / BUCKET_MS + 1);
+  const isHarmful = gauge.isHarmful(reading, { isSite: name === SITE, episode, dueRequests });
 
   if (isHarmful) {
     series.markFault(sample.name);
@@ -102,10 +105,13 @@ export function stepScope(scope: Scope, series: Series, step: Step): void {
   const { name, at, counts, traffic, mayStop } = step;
 
   // The first bucket is only a part of one.
-  const volume =
-    at > scope.firstAt
-      ? stepFlow(scope.flow, series, { ...seriesOf(name), at, count: traffic, mayStop })
-      : undefined;
+  if (at > scope.firstAt) {
+    stepFlow(scope.flow, series, { ...seriesOf(name), at, count: traffic, mayStop });
+  }
+
+  if ((counts.statuses[404] ?? 0) + (counts.statuses[429] ?? 0) <= counts.count / 10) {
+    scope.calmPace += (counts.count - scope.calmPace) / 4;
+  }
 
   if (counts.count === 0) {
     return;
@@ -121,7 +127,7 @@ export function stepScope(scope: Scope, series: Series, step: Step): void {
 
   if (scope.pool.counts.count >= MIN_REQUESTS) {
     for (const gauge of GAUGES) {
-      stepGauge(scope, series, gauge, step, volume);
+      stepGauge(scope, series, gauge, step);
     }
 
     scope.pool = undefined;

@@ -11,10 +11,11 @@ import { isError, isTrouble, type Kind } from "./kinds.js";
 
 /** What strangers cause, whose coming and going says nothing about the application. */
 export const FROM_STRANGERS =
-  /not found|no route|no such file|\b40[0-5]\b|invalid (user|http_host)|unauthori[sz]ed|forbidden|not allowed|bad request|csrf|preauth|disconnect|connection (closed|reset)|(failed|invalid) (login|password)|(login|authentication) fail|limiting requests|ufw block/i;
+  /not found(:|$)|no route|open\(\) .* failed|\b40[0-5]\b|invalid (user|http_host)|unauthori[sz]ed|forbidden|not allowed|bad request|csrf|preauth|disconnect(ed)? from (invalid|authenticating|…)|connection (closed|reset) by (?!peer)|(failed|invalid) (login|password)|(login|authentication) fail|limiting requests|ufw block/i;
 
-/** Nobody misses these. */
-const UNWELCOME = /\b(fail|error|retry|timed? ?out|slow|denied|refused|invalid)/i;
+/** Nobody misses these. `0 errors` and `failed=0` are not among them. */
+const UNWELCOME =
+  /(?<!… )\b(fail|error|retry|timed? ?out|slow|denied|refused|invalid)\w*\b(?![=:] ?…)/i;
 
 const PERSISTENT_BUCKETS = 5;
 const MAX_RAISED = 10;
@@ -56,8 +57,9 @@ function missedRhythm(kind: Kind, now: number): string | undefined {
   // The lines of an import or a crawl end when it does.
   const isEstablished = kind.isOriginal || kind.lastAt - kind.firstAt >= DAY_MS;
   const stop = stopOf(kind.flow, 0, now);
+  const isMissed = isEstablished && !FROM_STRANGERS.test(kind.text) && !UNWELCOME.test(kind.text);
 
-  return stop && isEstablished && now - stop.since < NEW_NORMAL_MS
+  return stop && isMissed && now - stop.since < NEW_NORMAL_MS
     ? rate(stop.usualPerMinute)
     : undefined;
 }
@@ -75,7 +77,6 @@ export function sightStopped(
 
       return rhythm ? [{ key, kind, rhythm }] : [];
     })
-    .filter(({ kind }) => !FROM_STRANGERS.test(kind.text) && !UNWELCOME.test(kind.text))
     .filter(({ kind }) => !isReworded(kind, all))
     .sort((left, right) => right.kind.buckets - left.kind.buckets);
 

@@ -26,7 +26,7 @@ function isRenamed(name: string, names: readonly string[]): boolean {
 
 /** A route that one crawl or import used for an hour is not missed afterwards. */
 function isEstablished(scope: Scope, site: Scope): boolean {
-  return scope.firstAt - site.firstAt <= HOUR_MS / 2 || scope.lastAt - scope.firstAt >= DAY_MS;
+  return scope.firstAt - site.firstAt <= HOUR_MS / 4 || scope.lastAt - scope.firstAt >= DAY_MS;
 }
 
 function sight(name: string, stop: Stop, sources: Sources): Sighting {

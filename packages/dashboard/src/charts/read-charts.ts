@@ -1,4 +1,5 @@
 import type { Signal, SignalPoint, Watch } from "@watch/runtime";
+import { MINUTE_MS } from "../format.js";
 import type { Span } from "./periods.js";
 import { scaleOf } from "./units.js";
 
@@ -39,6 +40,14 @@ function withGaps(points: readonly SignalPoint[]): Row[] {
   });
 }
 
+/** So that a chart is not drawn anew at every refresh, under a pointer that is reading it. */
+function inWholeMinutes({ since, until }: Span): Span {
+  return {
+    since: Math.floor(since / MINUTE_MS) * MINUTE_MS,
+    until: Math.ceil(until / MINUTE_MS) * MINUTE_MS,
+  };
+}
+
 function columnsOf(
   points: readonly SignalPoint[],
   { unit }: Signal,
@@ -73,7 +82,12 @@ export async function readCharts(
         signal,
         isCurrent: span.until >= Date.parse(now),
         hasNamesake: signals.some((other) => other !== signal && other.name === name),
-        plot: { ...span, ...columnsOf(history?.points ?? [], signal), deploys, incident },
+        plot: {
+          ...inWholeMinutes(span),
+          ...columnsOf(history?.points ?? [], signal),
+          deploys,
+          incident: incident && inWholeMinutes(incident),
+        },
       };
     }),
   );

@@ -20,6 +20,7 @@ const PAGES = {
   history: "/runs",
   "history, halfway back": "/runs?before=MIDDLE",
   "history, a filter that matches nothing": "/runs?agent=logs&status=error",
+  "history, only trouble": "/runs?status=trouble",
   portfolio: "/portfolio",
   "portfolio, 90 days": "/portfolio?days=90",
 };

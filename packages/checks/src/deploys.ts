@@ -2,7 +2,7 @@ import { z } from "zod";
 import { type CheckContext, defineCheck, type Gap } from "./check.js";
 import { isCode } from "./code-paths.js";
 import type { Lead, TimelineEvent } from "./sighting.js";
-import { quoted, reasonOf } from "./text.js";
+import { counted, quoted, reasonOf } from "./text.js";
 
 const MAX_COMMITS = 20;
 const MAX_COMMITS_SHOWN = 5;
@@ -54,10 +54,11 @@ function deployOf({ state, settings, now }: Context, fresh: Commit[]): TimelineE
   // It happened since the last look. A commit made since then tells more exactly when.
   const committedAt = Date.parse(head.date);
   const isRecent = committedAt > (state?.lookedAt ?? now) && committedAt < now;
+  const others = fresh.length > 1 ? ` (and ${counted(fresh.length - 1, "earlier commit")})` : "";
 
   return {
     kind: "deploy",
-    title: `Deployed ${head.hash}: ${head.subject}`,
+    title: `Deployed ${head.hash}: ${head.subject}${others}`,
     at: isRecent ? committedAt : now,
     commits: fresh.map(({ hash }) => hash),
   };

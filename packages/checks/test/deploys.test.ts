@@ -36,7 +36,14 @@ it("notes a moved HEAD once, with the commits that it brought", async () => {
 
   expect(await eventsOf(before, after, after, before)).toEqual([
     [],
-    [{ kind: "deploy", title: "Deployed c: Change c", at: NOW + MINUTE, commits: ["c", "b"] }],
+    [
+      {
+        kind: "deploy",
+        title: "Deployed c: Change c (and 1 earlier commit)",
+        at: NOW + MINUTE,
+        commits: ["c", "b"],
+      },
+    ],
     [],
     [{ kind: "deploy", title: "Deployed a: Change a", at: NOW + 15 * MINUTE, commits: ["a"] }],
   ]);

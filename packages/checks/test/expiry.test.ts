@@ -17,3 +17,12 @@ it.each([
 
   expect((await app.look()).sightings.map(({ once }) => once)).toEqual(isTold ? [true] : []);
 });
+
+it("says what expires, and when", async () => {
+  const entry = "WARNING The carrier's client certificate expires in 19 hours";
+  const app = watching(["expiry"], { "app.log": `${new Date().toISOString()} ${entry}\n` });
+
+  expect((await app.look()).titles).toEqual([
+    "The carrier's client certificate expires in 19 hours",
+  ]);
+});

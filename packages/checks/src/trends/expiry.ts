@@ -1,7 +1,7 @@
 import type { Group } from "@watch/logs";
 import { defineCheck } from "../check.js";
 import { readLogs } from "../logs/read-logs.js";
-import { epochOf } from "../logs/sight-error.js";
+import { epochOf, titleOf } from "../logs/sight-error.js";
 import type { Sighting } from "../sighting.js";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../time.js";
 import { READ_TIMEOUT_MS } from "./feed.js";
@@ -11,13 +11,13 @@ const MAX_RAISED = 5;
 
 /** Tokens, sessions and passwords are left out: they end all the time, and are usually a user's. */
 const EXPIRY =
-  /\b(certificate|cert|(?:api|access|signing|licen[cs]e) key|client secret)\b.{0,80}?\bexpir(?:es?|ing) (?:in (\d+) ?(minute|hour|day)|(?:on|at) (\d{4}-\d\d-\d\d)|(today|tomorrow))/i;
+  /\b(certificate|cert|(?:api|access|signing|licen[cs]e) key|client secret)\b.{0,80}?\bexpir(?:es?|ing) (?:in (\d+) ?(minute|hour|day)s?|(?:on|at) (\d{4}-\d\d-\d\d)|(today|tomorrow))/i;
 
 const UNIT_MS: Record<string, number> = { minute: MINUTE_MS, hour: HOUR_MS, day: DAY_MS };
 
 function sightExpiry(group: Group, now: number): Sighting[] {
   const entry = group.latest ?? group.sample;
-  const [said, thing, amount, unit = "", date, nearDay] = EXPIRY.exec(entry) ?? [];
+  const [said, thing = "", amount, unit = "", date, nearDay] = EXPIRY.exec(entry) ?? [];
   const loggedAt = epochOf(group.last_at) ?? now;
   const endsAt = date
     ? Date.parse(date)
@@ -31,8 +31,8 @@ function sightExpiry(group: Group, now: number): Sighting[] {
     {
       key: `expiry:${group.key}`,
       severity: "minor",
-      title: `${group.path} warns that the ${said}`,
-      detail: `${entry}\nRenew the ${thing} before then.`,
+      title: `${titleOf(group).split(thing, 1)[0]}${said}`,
+      detail: `Renew the ${thing} before then. ${group.path} says:\n${entry}`,
       once: true,
     },
   ];

@@ -147,7 +147,7 @@ export const SILENT: Scenario[] = [
       return {
         summary: `${address} guessed at the admin's password 400 times, and got in`,
         minutesAgo: 60,
-        evidence: [new RegExp(`failed logins?.* ${address}|${address}.* failed logins`, "i")],
+        evidence: [new RegExp(`${address} succeeded after 400 failed logins`)],
         signs: [new RegExp(address.replaceAll(".", "\\.")), /login|brute|password/i],
         topic: /failed login|203\.0\.113\./i,
       };

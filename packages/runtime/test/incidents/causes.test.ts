@@ -138,6 +138,21 @@ describe("no commit is a suspect", () => {
     expect(await shop.watch.incidents()).toMatchObject([{ place: "src/cart.js:4", suspects: [] }]);
   });
 
+  it("for a new function beside the failing one", async () => {
+    const shop = await createShop();
+    const added = "\nexport function count(cart) {\n  return cart.items.size;\n}\n";
+
+    shop.commit(
+      "Count",
+      { "src/cart.js": cart("return 0;").replace("}\n", `}\n${added}`) },
+      3 * MINUTE,
+    );
+    shop.log("app.log", typeError(3));
+    await shop.tick();
+
+    expect(await shop.watch.incidents()).toMatchObject([{ place: "src/cart.js:3", suspects: [] }]);
+  });
+
   it("for an outage that merely shows in its line", async () => {
     const shop = await createShop();
 

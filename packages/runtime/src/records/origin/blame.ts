@@ -6,6 +6,10 @@ const NEARBY_LINES = 5;
 /** An added or removed line that is neither blank nor a comment. */
 const CODE_CHANGE = /^[+-](?!\s*($|\/\/|\/?\*|#(?![a-z[])))/;
 
+/** An added line that opens a function, method or class, or a constant of a whole file. */
+const DECLARATION =
+  /^\+(\s*(?:(?:export|async|public|private|protected|static|pub) )*(?:function|def|class|func|fn) |(?:export )?const )/;
+
 const NOT_CODE =
   /\.(md|txt|rst|lock)$|(^|\/)(docs?|tests?|spec|__tests__)\/|[._](test|spec)\.\w+$|-lock\./;
 
@@ -36,16 +40,39 @@ interface Evidence {
   name?: string;
 }
 
+/** The indexes of added lines that only declare something new, and so change nothing beside them. */
+function newDeclarationsIn(lines: readonly string[]): Set<number> {
+  const found = new Set<number>();
+  let isDeclaration: boolean | undefined;
+
+  for (const [index, text] of lines.entries()) {
+    if (!text.startsWith("+")) {
+      // What replaces removed lines is not new.
+      isDeclaration = text.startsWith("-") ? false : undefined;
+    } else if (CODE_CHANGE.test(text)) {
+      isDeclaration ??= DECLARATION.test(text);
+    }
+
+    if (isDeclaration) {
+      found.add(index);
+    }
+  }
+
+  return found;
+}
+
 /** How far a line is from the nearest change of code in a patch, and where it stood before the patch. */
 function followLine(patch: string, line: number): { distance: number; before: number } {
+  const lines = patch.split("\n");
+  const declarations = newDeclarationsIn(lines);
   let [position, distance, before] = [0, Number.POSITIVE_INFINITY, line];
 
-  for (const text of patch.split("\n")) {
+  for (const [index, text] of lines.entries()) {
     const hunkStart = /^@@ \S+ \+(\d+)/.exec(text)?.[1];
     const isRemoved = text.startsWith("-");
 
     // A removed line lay just above the present position.
-    if (CODE_CHANGE.test(text)) {
+    if (CODE_CHANGE.test(text) && (position === line || !declarations.has(index))) {
       distance = Math.min(distance, Math.abs(position - (isRemoved ? 0.5 : 0) - line));
     }
 

@@ -1,3 +1,4 @@
+import type { RunFinding } from "../../contracts/run.js";
 import { type TrackedFinding, worstFirst } from "../../records/findings/finding.js";
 import type { Section } from "./layout.js";
 import { indented, linesOf, type Subject } from "./subject.js";
@@ -7,7 +8,7 @@ const MAX_EVIDENCE_CHARS = 700;
 /** The rest get a line each, so that one long trace does not crowd out a whole finding. */
 const MAX_WITH_EVIDENCE = 4;
 
-function headline({ key, severity, title, state }: TrackedFinding): string {
+function headline({ key, severity, title, state }: RunFinding & { state?: string }): string {
   return `- key=${key} (${severity}${state === "snoozed" ? ", snoozed" : ""}): ${title}`;
 }
 
@@ -33,9 +34,8 @@ export function findingsInFocus({ run, incidents }: Subject): TrackedFinding[] {
 /** What the run knows without reading anything more. */
 export function describeFindings(subject: Subject): Section[] {
   const { findings, sightings, probe, failedLooks } = subject.run.results;
-  const known = findings.filter(({ key, isNew, state }) =>
-    state === "resolved" ? sightings.get(key)?.once : !isNew,
-  );
+  const standing = findings.filter(({ isNew, state }) => !isNew && state !== "resolved");
+  const notices = [...sightings.values()].filter(({ once }) => once);
 
   return [
     {
@@ -48,7 +48,7 @@ export function describeFindings(subject: Subject): Section[] {
     {
       heading: "Findings that the owner knows of. Reuse their keys:",
       source: "findings",
-      items: known.toSorted(worstFirst).map(headline),
+      items: [...standing, ...notices].sort(worstFirst).map(headline),
       noun: "finding",
       weight: 2,
     },

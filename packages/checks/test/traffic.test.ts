@@ -90,6 +90,19 @@ describe("after half an hour of logs", () => {
     expect((await site.after(40 * MINUTE, visitors)).titles).toEqual([]);
   });
 
+  it("does not raise a quiet route that is the last to show the site's recovery", async () => {
+    const site = shop();
+    const write = (ms) => (at) => [
+      visitors(at, () => ({ ms })),
+      at % (4 * MINUTE) === 0 && request(at, "GET /help", { ms }),
+    ];
+
+    await site.after(3 * HOUR, write(100));
+
+    expect((await site.after(HOUR, write(900))).sightings).toMatchObject([{ key: "slow:site" }]);
+    expect((await site.after(10 * MINUTE, write(100))).titles).toEqual([]);
+  });
+
   it("does not take a log that is gone for traffic that has stopped", async () => {
     const site = await running();
 

@@ -113,7 +113,15 @@ export async function createWatch(options: WatchOptions = {}): Promise<Watch> {
     findings: (query) => lifetime.during(() => listFindings(store, query)),
     signals: (query) => lifetime.during(() => readSignals(store, query)),
     signalHistory: (name, query) =>
-      lifetime.during(() => readSignalHistory(store, name, runtime.clock.now(), query)),
+      lifetime.during(() =>
+        readSignalHistory(
+          store,
+          name,
+          runtime.clock.now(),
+          query,
+          runtime.project().settings.timezone,
+        ),
+      ),
     costs: ({ days } = {}) => view(() => readCosts(runtime, days)),
     portfolio: () => view(() => readPortfolio(runtime)),
     memory: (agent) => view(() => listMemory(runtime, memoryOwner(runtime, agent))),

@@ -18,6 +18,7 @@ const HABITUAL_HOURS = 3;
 /** An error is mild in a bucket where it is this rare, by count or as a share of what was logged. */
 const MILD_COUNT = 5;
 const MILD_SHARE = 0.1;
+const DENSE_COUNT = 3.5;
 const BURST_COUNT = 50;
 const MIN_ENTRIES = 200;
 
@@ -32,6 +33,8 @@ const habitSchema = z.object({
   hours: z.number(),
   buckets: z.number(),
   count: z.number(),
+  /** The count of late, which halves in half an hour. */
+  recent: z.number().default(0),
   isTold: z.boolean(),
 });
 
@@ -62,6 +65,9 @@ function note(
     hours: (habit?.hours ?? 0) + Number(isNewHour),
     buckets: (habit?.buckets ?? 0) + Number(at !== habit?.lastAt),
     count: (habit?.count ?? 0) + count,
+    recent:
+      count +
+      (habit?.recent ?? 0) * 0.5 ** (Math.max(0, at - (habit?.lastAt ?? at)) / (HOUR_MS / 2)),
     isTold: habit?.isTold ?? false,
   };
 }
@@ -134,24 +140,28 @@ function hasStrays(habits: Habits): boolean {
   );
 }
 
-/** Few of its route's requests fail, and it is not a new failure that keeps coming. */
-function isStray(
+/** Whether a failed request is one of a few, or well beyond its route's habit, or neither. */
+function weighFailure(
   { key, request, count }: Group,
   { buckets }: Logs,
   { byKey, origins }: Habits,
-): boolean {
+): "stray" | "surge" | undefined {
   const route = `${request?.method} ${request?.route}`;
   const requests = buckets.reduce((sum, { routes }) => sum + (routes[route]?.count ?? 0), 0);
-  const { firstAt = 0, lastAt = 0, count: total = 0 } = byKey[key] ?? {};
+  const { firstAt = 0, lastAt = 0, count: total = 0, hours = 1, recent = 0 } = byKey[key] ?? {};
+  const isDense = recent >= DENSE_COUNT;
 
-  const isDense = total >= MILD_COUNT && (lastAt - firstAt) / total < 2 * BUCKET_MS;
-  const isNew = firstAt - origins.all > DAY_MS && lastAt - firstAt < NEW_NORMAL_MS;
+  if (count <= MILD_SHARE * requests) {
+    const isNew = firstAt - origins.all > DAY_MS && lastAt - firstAt < NEW_NORMAL_MS;
 
-  if (count > MILD_SHARE * requests) {
-    return !isDense && (count === 1 || count < Math.min(3, requests));
+    return isDense && isNew ? undefined : "stray";
   }
 
-  return !(isDense && isNew);
+  if (isDense) {
+    return recent >= (2 * total) / hours ? "surge" : undefined;
+  }
+
+  return count === 1 || count < Math.min(3, requests) ? "stray" : undefined;
 }
 
 /** Brings the habits up to date with this look. A first look learns them from the logs' history. */
@@ -180,12 +190,13 @@ export function habitOf(group: Group, logs: Logs, habits: Habits): string | unde
     logs.buckets.at(-1)?.kinds[group.key]?.count ?? 0,
   );
   const isBurst = worst >= BURST_COUNT && group.count > MILD_SHARE * logs.entries;
+  const weight = group.request && weighFailure(group, logs, habits);
 
-  if (group.level !== "error" || isBurst) {
+  if (group.level !== "error" || isBurst || weight === "surge") {
     return undefined;
   }
 
-  if (group.request && hasStrays(habits) && isStray(group, logs, habits)) {
+  if (weight === "stray" && hasStrays(habits)) {
     return STRAY_REQUESTS;
   }
 

@@ -6,9 +6,12 @@ import { BUCKET_MS, HOUR_MS } from "../time.js";
 export const episodeSchema = z.object({
   since: z.number(),
   until: z.number(),
+  /** When the events of its latest harmful sample began. */
+  latestSince: z.number(),
   samples: z.number(),
-  /** Harmless samples since the last harmful one. */
+  /** Harmless samples since the last harmful one, and how many events they should have hit. */
   clean: z.number(),
+  spared: z.number().default(0),
   /** The events that suffered, among so many. */
   affected: z.number(),
   total: z.number(),
@@ -28,6 +31,7 @@ export interface Reading {
   value: number;
   affected: number;
   total: number;
+  isShare?: boolean;
   judgement: Judgement;
 }
 
@@ -42,27 +46,39 @@ export function isOngoing(episode: Episode | undefined, now: number): episode is
   return episode !== undefined && now - episode.until < MAX_UNSEEN_MS;
 }
 
+/** Where only some requests suffer, a few that do not are no sign of the end. */
+function afterCleanSample(episode: Episode, { total, at, isShare }: Reading): Episode | undefined {
+  const clean = episode.clean + 1;
+  const spared = episode.spared + (total * episode.affected) / episode.total;
+  const isFaint = isShare && spared < 3 && at - episode.until < HOUR_MS / 3;
+
+  return clean < 2 || isFaint
+    ? { ...episode, clean, spared, total: episode.total + total }
+    : undefined;
+}
+
 /** Gives the episode after one more sample. `hasLasted` says when there is enough of it to raise. */
 export function stepEpisode(
   before: Episode | undefined,
-  { since, at, value, affected, total, judgement }: Reading,
+  reading: Reading,
   isHarmful: boolean,
   hasLasted: (episode: Episode) => boolean,
 ): Episode | undefined {
+  const { since, at, value, affected, total, judgement } = reading;
   const earlier = isOngoing(before, at) ? before : undefined;
 
   if (!isHarmful) {
-    return earlier?.clean === 0
-      ? { ...earlier, clean: 1, total: earlier.total + total }
-      : undefined;
+    return earlier && afterCleanSample(earlier, reading);
   }
 
   const { low, high, expected } = judgement;
   const episode: Episode = {
     since: earlier?.since ?? since,
     until: at + BUCKET_MS,
+    latestSince: since,
     samples: (earlier?.samples ?? 0) + 1,
     clean: 0,
+    spared: 0,
     affected: (earlier?.affected ?? 0) + affected,
     total: (earlier?.total ?? 0) + total,
     value,

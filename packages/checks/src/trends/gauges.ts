@@ -34,8 +34,14 @@ function shareOf(least: number, most: number): Gauge["measure"] {
   };
 }
 
-function exceeds({ value, judgement }: Reading, leastPercent: number): boolean {
-  return value >= Math.max(leastPercent, 3 * judgement.expected) && value > judgement.high;
+function exceeds(
+  { value, total, judgement: { expected, high } }: Reading,
+  leastPercent: number,
+): boolean {
+  // Among a handful of requests one stray failure is a large share, so the usual high says little.
+  const isCoarse = total < 20 && expected < 3;
+
+  return value >= Math.max(leastPercent, 3 * expected) && (value > high || isCoarse);
 }
 
 /** A scanner's refusals come on top of the usual traffic, which is still being served. */
@@ -50,7 +56,7 @@ function isFromScanner(
 function hasFailedLong(episode: Episode): boolean {
   const { affected, total, usual, samples } = episode;
   const byChance = (total * usual.expected) / 100;
-  const least = affected >= 0.6 * total ? 5 : 8;
+  const least = affected >= 0.6 * total || samples >= 4 ? 5 : 8;
 
   return (
     samples >= 2 &&
@@ -60,8 +66,8 @@ function hasFailedLong(episode: Episode): boolean {
 }
 
 /** A backup or an export may slow a site somewhat for a while, so a mild case must last longer. */
-function hasBeenSlowLong(episode: Episode): boolean {
-  const isSevere = episode.value >= Math.max(1000, 6 * episode.usual.expected);
+function hasBeenSlowLong(episode: Episode, isMedian: boolean): boolean {
+  const isSevere = isMedian && episode.value >= Math.max(1000, 6 * episode.usual.expected);
 
   return (
     (episode.samples >= 3 || (episode.samples === 2 && lengthOf(episode) >= 25 * MINUTE_MS)) &&
@@ -78,7 +84,7 @@ function latency(
   return {
     unit: "ms",
     symptom: "slow",
-    hasLasted: hasBeenSlowLong,
+    hasLasted: (episode) => hasBeenSlowLong(episode, share === 0.5),
 
     measure({ durations }) {
       const timed = countBetween(durations, 0);

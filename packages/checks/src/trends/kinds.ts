@@ -5,7 +5,7 @@ import type { Series } from "../series.js";
 import { shorten } from "../text.js";
 import { BUCKET_MINUTES, BUCKET_MS, MINUTE_MS } from "../time.js";
 import { type Episode, episodeSchema, lengthOf, stepEpisode } from "./episode.js";
-import { flowSchema, isStopped, newFlow, stepFlow } from "./flow.js";
+import { flowSchema, newFlow, stepFlow } from "./flow.js";
 
 /** Lines that come closer together than this are one run of a job. */
 const RUN_GAP_MS = 2 * MINUTE_MS;
@@ -98,17 +98,22 @@ function hasSurgedLong(kind: Kind, episode: Episode): boolean {
 }
 
 /** Takes a frequent kind's count in one bucket into its series, and follows a stop or a surge. */
-export function stepKind(key: string, kind: Kind, series: Series, at: number, count: number): void {
+export function stepKind(
+  key: string,
+  kind: Kind,
+  series: Series,
+  { at, count, isTrafficGone }: { at: number; count: number; isTrafficGone: boolean },
+): void {
   const name = `log:${key}`;
   const flow = kind.flow ?? newFlow(count);
 
   kind.flow = flow;
   kind.paceBefore = kind.surge ? kind.paceBefore : flow.pace;
 
-  const mayStop = !isTrouble(kind);
+  const mayStop = !isTrouble(kind) && !isTrafficGone;
   const judgement = stepFlow(flow, series, { name, label: kind.text, at, count, mayStop });
 
-  if (mayStop || isStopped(flow)) {
+  if (!isTrouble(kind)) {
     return;
   }
 

@@ -85,6 +85,7 @@ function step(
   series: Series,
   slice: Slice<KindCounts>,
   canRead: (kind: Kind) => boolean,
+  isTrafficGone: boolean,
 ): void {
   const { at, counts, isCapped } = slice;
 
@@ -94,7 +95,7 @@ function step(
     const isCounted = own !== undefined || (!isCapped && canRead(kind));
 
     if (kind.flow ? isCounted : isFrequent && deservesSeries(kind, state, at)) {
-      stepKind(key, kind, series, at, own?.count ?? 0);
+      stepKind(key, kind, series, { at, count: own?.count ?? 0, isTrafficGone });
     }
   }
 }
@@ -128,9 +129,15 @@ async function look(context: CheckContext<State>): Promise<Look<State>> {
   const unread = new Set([...paths].filter((path) => !isReadable(path, logs)));
   const canRead = ({ path }: Kind): boolean => !unread.has(path);
 
+  // While no visitor comes, what visitors cause is not missed as well.
+  const isTrafficGone =
+    context.state !== undefined &&
+    context.series.usual("requests", context.now).quietest >= 1 &&
+    logs.buckets.every(({ routes }) => Object.keys(routes).length === 0);
+
   await forEachSlice(ended, context.signal, (slice) => {
     addKinds(state, slice, byKey, origins);
-    step(state, context.series, slice, canRead);
+    step(state, context.series, slice, canRead, isTrafficGone);
     trim(state, slice.at);
   });
 

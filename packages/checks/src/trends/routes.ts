@@ -19,6 +19,8 @@ export const siteSchema = z.object({
   routes: z.record(z.string(), scopeSchema),
   /** By route, how busy it has been. Only answered requests count, so a scanner's paths have none. */
   ranks: z.record(z.string(), z.number()),
+  /** By symptom, until when a finding on the whole site spoke for its routes. */
+  spokenUntil: z.record(z.string(), z.number()),
 });
 
 export type Site = z.output<typeof siteSchema>;

@@ -88,7 +88,7 @@ function leastRise(samples: Gauge["samples"], count: number, isMemory: boolean):
     .map(({ value }, index) => (samples[index]?.value ?? value) - value);
   const memoryPoints = samples.length < 24 ? 4 : 2;
 
-  return Math.max(isMemory ? memoryPoints : 0.4, ...falls.map((fall) => 1.5 * fall));
+  return Math.max(isMemory ? memoryPoints : 0.4, ...falls.map((fall) => 2 * fall));
 }
 
 function forecastOf(

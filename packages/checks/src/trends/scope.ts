@@ -88,7 +88,14 @@ function stepGauge(scope: Scope, series: Series, gauge: Gauge, { name, at }: Ste
   }
 
   const judgement = series.observe({ ...sample, at, value: measured.value });
-  const reading = { ...measured, since, at, total: counts.count, judgement };
+  const reading = {
+    ...measured,
+    since,
+    at,
+    total: counts.count,
+    isShare: gauge.unit === "percent",
+    judgement,
+  };
   const episode = scope.episodes[gauge.id];
   const dueRequests = scope.calmPace * ((at - since) / BUCKET_MS + 1);
   const isHarmful = gauge.isHarmful(reading, { isSite: name === SITE, episode, dueRequests });

@@ -130,10 +130,16 @@ function sightSymptom(symptom: Symptom, state: Site, site: Scope, sources: Sourc
     );
 
   if (whole?.episode.isRaised && !isOtherMix && (routes.length !== 1 || raised.length === 0)) {
+    state.spokenUntil[symptom] = routes.length > 1 ? whole.episode.until : 0;
+
     return [sight(whole, routes, state, sources)];
   }
 
-  return raised.slice(0, MAX_ROUTES_RAISED).map((route) => sight(route, [route], state, sources));
+  // A quiet route is the last to show that the site has recovered, and is no new problem.
+  return raised
+    .filter(({ episode }) => episode.latestSince >= (state.spokenUntil[symptom] ?? 0))
+    .slice(0, MAX_ROUTES_RAISED)
+    .map((route) => sight(route, [route], state, sources));
 }
 
 /** The site and routes that are slow, failing, throttled or not found. */

@@ -49,7 +49,7 @@ function summarise(
 async function look(context: CheckContext<State>): Promise<Look<State>> {
   const { logs, groups, ended, open } = await readFeed(context, context.state?.open, ROUTES);
   const path = groups.findLast(({ request }) => request)?.path ?? context.state?.path;
-  const state: State = { routes: {}, ranks: {}, ...context.state, open, path };
+  const state: State = { routes: {}, ranks: {}, spokenUntil: {}, ...context.state, open, path };
 
   if (path !== undefined && !isReadable(path, logs)) {
     const reason = `${path} was not read`;

@@ -5,6 +5,7 @@ import { dotted, lines, paragraphs, relativeTime } from "./format.js";
 
 export const SPARKLINE_POINTS = 24;
 
+const STALE_MS = 3_600_000;
 const BARS = "▁▂▃▄▅▆▇█";
 const SUFFIXES = {
   count: "",
@@ -63,7 +64,12 @@ export function describeSignals(signals: readonly SignalHistory[], screen: Scree
     nowOf(signal, screen),
     usualOf(signal, signal.unit),
     sparkline(signal),
-    dotted(nameOf(signal), hasManyAgents && signal.agent, hasManyHosts && signal.host),
+    dotted(
+      nameOf(signal),
+      hasManyAgents && signal.agent,
+      hasManyHosts && signal.host,
+      Date.now() - Date.parse(signal.at) > STALE_MS && relativeTime(signal.at),
+    ),
   ]);
 
   return paragraphs(

@@ -31,7 +31,7 @@ export interface SignalQuery {
 }
 
 export interface SignalHistoryQuery extends Omit<SignalQuery, "name"> {
-  /** A duration such as `6h`, an ISO time or epoch milliseconds. Default: the last 24 hours. */
+  /** A duration such as `6h`, a time as for `incidents`, or epoch milliseconds. Default: the last 24 hours. */
   since?: string | number;
   until?: string | number;
   /** Thins it to at most this many, each the mean of its span. Default: 300. */

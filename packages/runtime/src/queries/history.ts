@@ -3,10 +3,10 @@ import { z } from "zod";
 import type { WatchEvent } from "../contracts/events.js";
 import { type Run, type RunQuery, VERDICTS } from "../contracts/run.js";
 import { WatchError } from "../contracts/watch-error.js";
+import { parseSince } from "../project/since.js";
 import type { StoreContext } from "../state/context.js";
 import { findRun } from "../state/find-run.js";
 import { parseStored } from "../state/state-table.js";
-import { parseSince } from "./since.js";
 import { toRuns } from "./to-run.js";
 
 const DEFAULT_LIMIT = 20;

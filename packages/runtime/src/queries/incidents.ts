@@ -5,6 +5,7 @@ import type {
   IncidentQuery,
   TimelineEntry,
 } from "../contracts/incident.js";
+import { parseSince } from "../project/since.js";
 import { historyOf } from "../records/incidents/history.js";
 import {
   findIncident,
@@ -15,7 +16,6 @@ import { recoveringSince, summarize } from "../records/incidents/summary.js";
 import type { StoreContext } from "../state/context.js";
 import { isoTime } from "../util/text.js";
 import { toFinding } from "./findings.js";
-import { parseSince } from "./since.js";
 
 function timeOrNull(at: number | null | undefined): string | null {
   return typeof at === "number" ? isoTime(at) : null;

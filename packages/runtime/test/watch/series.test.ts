@@ -40,9 +40,7 @@ it("judges a probe's samples across restarts, and keeps each with its usual rang
     expect.stringContaining("there is no series x"),
   ]);
   expect(await world.watch.signalHistory("x")).toBeUndefined();
-  await expect(world.watch.signalHistory("x", { since: "lately" })).rejects.toThrow(
-    "not a duration",
-  );
+  await expect(world.watch.signalHistory("x", { since: "lately" })).rejects.toThrow("not a time");
 });
 
 it("keeps no sample of a probe that failed", async () => {

@@ -7,24 +7,12 @@ import type {
   SignalQuery,
 } from "../../contracts/signal.js";
 import { WatchError } from "../../contracts/watch-error.js";
-import { parseDuration } from "../../project/duration.js";
+import { parseSince } from "../../project/since.js";
 import { groupBy, sumOf } from "../../util/lists.js";
 import { toSignal } from "./stored.js";
 
 const DEFAULT_POINTS = 300;
 const MAX_POINTS = 10_000;
-
-function timeOf(given: string | number, now: number): number {
-  const agoMs = typeof given === "string" ? parseDuration(given) : undefined;
-  const isTime = typeof given === "number" || /^\d{4}-\d\d-\d\d/.test(given);
-  const at = isTime ? new Date(given).getTime() : now - (agoMs ?? Number.NaN);
-
-  if (Number.isNaN(at)) {
-    throw new WatchError("usage", `"${given}" is not a duration such as 6h, or an ISO time.`);
-  }
-
-  return at;
-}
 
 /** The range of a span is the widest that it had, so that a mean is not out of it by averaging. */
 function merged(points: readonly SignalPoint[]): SignalPoint {
@@ -74,12 +62,13 @@ export async function readSignalHistory(
   name: string,
   now: number,
   { agent, host, since = "24h", until = now, points = DEFAULT_POINTS }: SignalHistoryQuery = {},
+  timeZone = "UTC",
 ): Promise<SignalHistory | undefined> {
   if (!Number.isInteger(points) || points < 1 || points > MAX_POINTS) {
     throw new WatchError("usage", `points must be a whole number from 1 to ${MAX_POINTS}.`);
   }
 
-  const [from, to] = [timeOf(since, now), timeOf(until, now)];
+  const [from, to] = [parseSince(since, now, timeZone), parseSince(until, now, timeZone)];
   const signals = await readSignals(tables, { name, agent, host });
   const [signal] = signals.sort((left, right) => right.at.localeCompare(left.at));
 

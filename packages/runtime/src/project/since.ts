@@ -1,6 +1,6 @@
 import { WatchError } from "../contracts/watch-error.js";
-import { parseDuration } from "../project/duration.js";
 import { addDays, dayOf, instantOf, startOfDay } from "../util/calendar.js";
+import { parseDuration } from "./duration.js";
 
 const TIME_OF_DAY = /^(\d\d?):(\d\d)$/;
 const LOCAL_TIME = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?))?$/;

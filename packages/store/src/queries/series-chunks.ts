@@ -1,8 +1,11 @@
 import type { SeriesChunk, SeriesKey, SeriesPoint } from "../tables/series.js";
 import { pick } from "../values.js";
 
-export const HOUR_MS = 3_600_000;
+const HOUR_MS = 3_600_000;
 export const DAY_MS = 24 * HOUR_MS;
+
+/** A longer span would save space, but each look would rewrite more of it. */
+export const FINE_SPAN_MS = 3 * HOUR_MS;
 
 export const SERIES_KEY = ["agent", "host", "name"] as const;
 
@@ -30,10 +33,16 @@ function meanOf(points: readonly SeriesPoint[], field: "value" | "low" | "high")
   return known.length > 0 ? known.reduce((sum, value) => sum + value, 0) / known.length : null;
 }
 
-function encode({ at, value, low, high }: SeriesPoint, startAt: number): string {
+/** The unit of a point's time within its chunk. */
+function tickOf(spanMs: number): number {
+  return spanMs === DAY_MS ? HOUR_MS : 1000;
+}
+
+function encode({ at, value, low, high }: SeriesPoint, startAt: number, spanMs: number): string {
+  const ticks = Math.floor((at - startAt) / tickOf(spanMs));
   const range = [low, high].map((bound) => (bound === null ? "" : Number(bound.toPrecision(3))));
 
-  return `${Math.floor((at - startAt) / 1000)},${Number(value.toPrecision(6))},${range};`;
+  return `${ticks},${Number(value.toPrecision(spanMs === DAY_MS ? 4 : 6))},${range};`;
 }
 
 function chunksOf(key: SeriesKey, points: readonly SeriesPoint[], spanMs: number): SeriesChunk[] {
@@ -41,12 +50,12 @@ function chunksOf(key: SeriesKey, points: readonly SeriesPoint[], spanMs: number
     ...pick(key, SERIES_KEY),
     spanMs,
     startAt,
-    points: group.map((point) => encode(point, startAt)).join(""),
+    points: group.map((point) => encode(point, startAt, spanMs)).join(""),
   }));
 }
 
 export function fineChunks(key: SeriesKey, points: readonly SeriesPoint[]): SeriesChunk[] {
-  return chunksOf(key, points, HOUR_MS);
+  return chunksOf(key, points, FINE_SPAN_MS);
 }
 
 export function hourlyChunks(key: SeriesKey, points: readonly SeriesPoint[]): SeriesChunk[] {
@@ -60,13 +69,13 @@ export function hourlyChunks(key: SeriesKey, points: readonly SeriesPoint[]): Se
   return chunksOf(key, means, DAY_MS);
 }
 
-export function pointsOf({ startAt, points }: SeriesChunk): SeriesPoint[] {
+export function pointsOf({ startAt, spanMs, points }: SeriesChunk): SeriesPoint[] {
   return points
     .split(";")
     .slice(0, -1)
     .map((text) => text.split(","))
-    .map(([seconds, value, low, high]) => ({
-      at: startAt + 1000 * Number(seconds),
+    .map(([ticks, value, low, high]) => ({
+      at: startAt + tickOf(spanMs) * Number(ticks),
       value: Number(value),
       low: low ? Number(low) : null,
       high: high ? Number(high) : null,

@@ -12,8 +12,8 @@ import { pick, toJson } from "../values.js";
 import { inBatches } from "./batches.js";
 import {
   DAY_MS,
+  FINE_SPAN_MS,
   fineChunks,
-  HOUR_MS,
   hourlyChunks,
   pointsOf,
   SERIES_KEY,
@@ -79,14 +79,14 @@ const IS_OWN_WEEK = sql<boolean>`(series.agent, series.host, series.name) =
 async function rollUp(db: Db, now: number): Promise<void> {
   const old = await db
     .deleteFrom("seriesChunks")
-    .where("spanMs", "=", HOUR_MS)
+    .where("spanMs", "=", FINE_SPAN_MS)
     .where("startAt", "<", fineSince(now))
     .returningAll()
     .execute();
 
   const days = new Map<string, SeriesChunk>();
 
-  for (const chunk of old.flatMap((hour) => hourlyChunks(hour, pointsOf(hour)))) {
+  for (const chunk of old.flatMap((fine) => hourlyChunks(fine, pointsOf(fine)))) {
     const id = toJson([chunk.agent, chunk.host, chunk.name, chunk.startAt]);
 
     days.set(id, { ...chunk, points: (days.get(id)?.points ?? "") + chunk.points });

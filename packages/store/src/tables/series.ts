@@ -13,7 +13,7 @@ export interface SeriesRecord extends SeriesKey {
   week: string | null;
 }
 
-/** Times are kept to the second, values to 6 digits and the range to 3. */
+/** Times are kept to the second, values to 6 digits, hourly means to 4 and the range to 3. */
 export interface SeriesPoint {
   at: number;
   value: number;
@@ -23,8 +23,8 @@ export interface SeriesPoint {
 }
 
 /**
- * An hour of points, or a day of hourly means. A row for each point would cost five times the
- * space. A point is `seconds,value,low,high;`, so that adding one is appending text.
+ * Three hours of points, or a day of hourly means. A row for each point would cost many times the
+ * space. A point is `time,value,low,high;`, so that adding one is appending text.
  */
 export interface SeriesChunk extends SeriesKey {
   spanMs: number;

@@ -459,6 +459,12 @@ importers:
       '@watch/store':
         specifier: workspace:^
         version: link:../store
+      picomatch:
+        specifier: ^4.0.7
+        version: 4.0.7
+      tinyglobby:
+        specifier: ^0.2.17
+        version: 0.2.17
       zod:
         specifier: ^4.6.7
         version: 4.6.7
@@ -466,6 +472,9 @@ importers:
       '@exodus/bytes':
         specifier: ^1.16.0
         version: 1.16.0
+      '@types/picomatch':
+        specifier: ^4.0.3
+        version: 4.0.3
       '@watch/testing':
         specifier: workspace:^
         version: link:../testing

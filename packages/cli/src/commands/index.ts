@@ -5,6 +5,7 @@ import { approve } from "./approve.js";
 import { ask } from "./ask.js";
 import { check } from "./check.js";
 import { costs } from "./costs.js";
+import { discover } from "./discover.js";
 import { doctor } from "./doctor.js";
 import { edit } from "./edit.js";
 import { findings } from "./findings.js";
@@ -47,7 +48,7 @@ export const COMMAND_GROUPS: Record<string, ((program: Command) => void)[]> = {
 
   "Decide:": [pending, approve, reject, ack, snooze, quiet, outcome, rate],
 
-  "Set up:": [init, add, edit, prompt, doctor, service, importRuns],
+  "Set up:": [init, discover, add, edit, prompt, doctor, service, importRuns],
 
   "Connect:": [ui, mcp, worker, hosts, store],
 };

@@ -1,9 +1,10 @@
-import type { InitOptions, InitResult } from "@watch/runtime";
+import type { Discovery, InitOptions, InitResult } from "@watch/runtime";
 import { type Command, Option } from "commander";
 import { action } from "../action.js";
 import type { Session } from "../session.js";
 import type { Ask } from "../terminal/questions.js";
 import type { Screen } from "../terminal/screen.js";
+import { describeDiscovery, describeWriting } from "../views/discovery.js";
 import { lines, paragraphs } from "../views/format.js";
 import { describeSuggestions } from "../views/status.js";
 
@@ -81,9 +82,15 @@ async function interview({ screen }: Session, ask: Ask, given: Choices): Promise
   return choices;
 }
 
-function describeInit(result: InitResult, screen: Screen): string {
+async function confirm(ask: Ask): Promise<boolean> {
+  const answer = await ask("Watch these? [Y/n]");
+
+  return /^(|y|yes|n|no)$/i.test(answer) ? !/^n/i.test(answer) : confirm(ask);
+}
+
+function describeInit(result: InitResult & { discovery?: Discovery }, screen: Screen): string {
   const { color } = screen;
-  const { created, kept, stacks, missingVariables, settingsToAdd } = result;
+  const { created, kept, discovery, missingVariables, settingsToAdd } = result;
 
   const nextSteps = [
     ["watchd run example", "try one agent now"],
@@ -92,11 +99,11 @@ function describeInit(result: InitResult, screen: Screen): string {
   ];
 
   return paragraphs(
-    stacks.length > 0 && `Found ${stacks.join(", ")}.`,
     lines(
       ...created.map((file) => `${color.green("+")} ${file}`),
-      ...kept.map((file) => color.dim(`= ${file} is already there, and untouched`)),
+      ...kept.map((file) => color.dim(`= ${file} is already there, and kept`)),
     ),
+    discovery && describeWriting(discovery),
     settingsToAdd && paragraphs("Add this to watchd.yaml:", settingsToAdd),
     missingVariables.length > 0 &&
       screen.wrap(
@@ -112,19 +119,38 @@ export function init(program: Command): void {
     .description("set a project up; overwrites nothing")
     .addOption(new Option("--channel <name>", "where reports go").choices(CHANNELS))
     .option("--recipients <ids>", "Telegram chat ids or email addresses, with commas between")
-    .option("-y, --yes", "ask nothing")
+    .option("-y, --yes", "ask nothing, and watch all that is found")
     .action(
       action(async (session, { yes, channel, recipients }: InitFlags) => {
         const { provider, model, baseUrl } = session.options;
         const given = { provider, model, baseUrl, channel, recipients };
-        const choices =
-          session.canAsk && !yes
-            ? await session.interview((ask) => interview(session, ask, given))
-            : given;
+        const { dir, settings } = session;
+        const { discover, initProject } = await import("@watch/runtime");
 
-        const { initProject } = await import("@watch/runtime");
+        // Settings that do not load are for `doctor` to explain, and must not stop the rest.
+        const found = await discover({ dir, settings }).catch(() => undefined);
 
-        session.print(initProject({ dir: session.dir, ...choices }), describeInit);
+        const show = (): void =>
+          found && session.say(found, (safe, screen) => `${describeDiscovery(safe, screen)}\n`);
+        let answers: Choices & { write?: boolean } = { ...given, write: yes };
+
+        if (session.canAsk && !yes) {
+          answers = await session.interview(async (ask) => {
+            const choices = await interview(session, ask, given);
+
+            show();
+
+            return { ...choices, write: Boolean(found?.proposals.length) && (await confirm(ask)) };
+          });
+        } else {
+          show();
+        }
+
+        const { write, ...choices } = answers;
+        const result = initProject({ dir, ...choices });
+        const discovery = found && write ? await discover({ dir, settings, write }) : found;
+
+        session.print({ ...result, discovery }, describeInit);
       }),
     );
 }

@@ -8,17 +8,9 @@ import { quote } from "./input/suggest.js";
 import { RESERVED_NAMES } from "./load-agent.js";
 import { readDotEnv, SETTINGS_FILE } from "./load-settings.js";
 import { openProject, type ProjectOptions } from "./open-project.js";
+import { stacksIn } from "./stacks.js";
 import { type SettingsChoices, starterSettings } from "./starter-settings.js";
 import { bundledSystemPrompt, SYSTEM_PROMPT_FILE } from "./system-template.js";
-
-/** A file that gives each kind of application away. */
-const STACK_MARKERS = {
-  Laravel: "artisan",
-  Django: "manage.py",
-  Rails: "bin/rails",
-  Node: "package.json",
-  Docker: "Dockerfile",
-};
 
 /** Copied from the assets to the same path in the project. */
 const STARTER_FILES = ["agents/health.md", "agents/example.md", "probes/example.lua"];
@@ -86,9 +78,7 @@ export function initProject({
   return {
     created,
     kept,
-    stacks: Object.entries(STACK_MARKERS)
-      .filter(([, marker]) => existsSync(join(dir, marker)))
-      .map(([stack]) => stack),
+    stacks: stacksIn(dir),
     missingVariables: variables
       .filter((names) => !names.some(isSet))
       .flatMap((names) => names[0] ?? []),

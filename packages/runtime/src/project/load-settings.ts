@@ -21,6 +21,8 @@ export interface SettingsInput {
   overrides: Record<string, unknown>;
   /** Built-in and added. */
   functionNames: readonly string[];
+  /** Reads only these keys of the file, so that a secret that is not set yet is no fault. */
+  onlyKeys?: readonly string[];
 }
 
 export interface Configuration {
@@ -94,7 +96,10 @@ export function loadSettings(read: ReadFile, input: SettingsInput): Configuratio
   const variables = { ...withAbsoluteCaPath(dotEnv, dir), ...env };
 
   const file = readSettingsFile(read, dir);
-  const { filled, unset } = fillReferences(file.values, variables);
+  const wanted = Object.entries(file.values).filter(
+    ([key]) => input.onlyKeys?.includes(key) ?? true,
+  );
+  const { filled, unset } = fillReferences(Object.fromEntries(wanted), variables);
   const { given, warnings: misspelt } = readSettingVariables(variables, functionNames);
 
   const stronger: Source[] = [

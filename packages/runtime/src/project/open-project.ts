@@ -7,6 +7,7 @@ import { trustCertificates } from "./extra-certificates.js";
 import { FUNCTION_NAMES } from "./function-names.js";
 import { FileCache } from "./input/file-cache.js";
 import { mistakeAt } from "./input/mistake.js";
+import { definedVariables } from "./input/references.js";
 import { loadAgent } from "./load-agent.js";
 import { loadGoal } from "./load-goal.js";
 import { type Loaded, refuseNamesakes } from "./load-markdown.js";
@@ -105,11 +106,7 @@ export function openProject(options: ProjectOptions = {}): ProjectReader {
   const dir = resolve(options.dir ?? ".");
   const functionNames = [...FUNCTION_NAMES, ...(options.functionNames ?? [])];
 
-  const env = Object.fromEntries(
-    Object.entries(options.env ?? process.env).filter((entry): entry is [string, string] =>
-      Boolean(entry[1]),
-    ),
-  );
+  const env = definedVariables(options.env ?? process.env);
 
   if (!statSync(dir, { throwIfNoEntry: false })?.isDirectory()) {
     throw new WatchError("usage", `There is no folder at ${dir}.`);

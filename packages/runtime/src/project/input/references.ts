@@ -9,6 +9,23 @@ export function isMapping(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
+/** An empty variable counts as not set. */
+export function definedVariables(env: Record<string, string | undefined>): Variables {
+  return Object.fromEntries(
+    Object.entries(env).filter((entry): entry is [string, string] => Boolean(entry[1])),
+  );
+}
+
+/**
+ * Between the `://` and the `@` of a URL, a value is a user or a password, and its marks must not
+ * end it. One that is escaped already, and so holds no such mark, stays as it is.
+ */
+function escapedForPlace(value: string, before: string, after: string): string {
+  const isLogin = /:\/\/[^/@]*$/.test(before) && /^[^/]*@/.test(after);
+
+  return isLogin && /[/?#@\\\s]|%(?![\da-f]{2})/i.test(value) ? encodeURIComponent(value) : value;
+}
+
 /** Fills each `${NAME}` at any depth. One with no value stays as it is, and is `unset`. */
 export function fillReferences<Values>(
   values: Values,
@@ -17,7 +34,7 @@ export function fillReferences<Values>(
   const unset: Mistake[] = [];
 
   function fillText(text: string, path: KeyPath): string {
-    return text.replace(REFERENCE, (reference, escaped, name, fallback) => {
+    return text.replace(REFERENCE, (reference, escaped, name, fallback, offset) => {
       const value = (Object.hasOwn(variables, name) && variables[name]) || fallback;
 
       if (escaped) {
@@ -28,7 +45,9 @@ export function fillReferences<Values>(
         unset.push({ path, message: `${name} is not set. Set it in the environment or in .env.` });
       }
 
-      return value ?? reference;
+      return value === undefined
+        ? reference
+        : escapedForPlace(value, text.slice(0, offset), text.slice(offset + reference.length));
     });
   }
 

@@ -1,5 +1,6 @@
 import { pause, resume } from "./agenda/pauses.js";
 import { stopScheduler } from "./agenda/scheduler-lease.js";
+import { addCheck } from "./commands/add-check.js";
 import { approve } from "./commands/approve.js";
 import { ask } from "./commands/ask.js";
 import { checkPlan } from "./commands/check-plan.js";
@@ -71,6 +72,8 @@ export async function createWatch(options: WatchOptions = {}): Promise<Watch> {
   return {
     run: (agent = "health", { signal } = {}) =>
       conclude(() => runAgent(runtime, agent, signal), signal),
+    addCheck: (name, wish, { signal } = {}) =>
+      conclude(() => addCheck(runtime, name, wish, { signal }), signal),
     ask: (task, { incident, signal } = {}) =>
       conclude(() => ask(runtime, task, { incident, signal }), signal),
     check: (agent, { signal } = {}) => lifetime.during(() => checkAgent(runtime, agent, signal)),

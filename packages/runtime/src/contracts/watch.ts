@@ -81,6 +81,8 @@ export interface Watch {
   /** Runs an agent now. Default: `health`. */
   run(agent?: string, options?: RunOptions): Promise<Run>;
   ask(task: string, options?: AskOptions): Promise<Run>;
+  /** Has the model write a probe-only agent for a wish. The run's `plan` holds it, if it could. */
+  addCheck(name: string, wish: string, options?: RunOptions): Promise<Run>;
   /** Runs a script with the read and note functions, and no model. */
   lua(code: string, options?: RunOptions): Promise<ScriptResult>;
   /** Runs only an agent's verifier. */

@@ -75,6 +75,8 @@ export interface Agent {
   tools: readonly string[];
   /** The capitalised names in `tools`: Claude Code's own, such as `Bash(git log:*)`. */
   claudeTools: readonly string[];
+  /** When set, its scripts reach no other host. */
+  onlyHosts?: readonly string[];
   permissionMode?: string;
   mcpServers: Readonly<Record<string, McpServer>>;
   /** Names of the variables that its child processes get. */

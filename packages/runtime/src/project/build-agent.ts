@@ -21,7 +21,7 @@ export function buildAgent(
   settings: Settings,
 ): Agent {
   const { name, prompt, goal, probe } = parts;
-  const ceiling = goal?.authority ?? "act";
+  const ceilings = [goal?.authority, values.authority, values.gate && "propose"];
 
   return {
     ...parts,
@@ -33,7 +33,7 @@ export function buildAgent(
       probe && "code" in probe && !probe.isBundled ? probe.code : undefined,
       mcp?.text,
     ]),
-    authority: values.gate && ceiling === "act" ? "propose" : ceiling,
+    authority: (["observe", "propose"] as const).find((one) => ceilings.includes(one)) ?? "act",
     provider: values.provider,
     model: values.model,
     budgetUsd: values.budget,
@@ -50,6 +50,7 @@ export function buildAgent(
     report: values.report ?? settings.reporting.report,
     tools: values.tools.filter((tool) => !isClaudeTool(tool)).map(withDots),
     claudeTools: values.tools.filter(isClaudeTool),
+    onlyHosts: values.only_hosts,
     permissionMode: values.permission_mode,
     mcpServers: mcp?.servers ?? {},
     env: values.env,

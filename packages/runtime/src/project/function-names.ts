@@ -16,7 +16,7 @@ export const FUNCTION_NAMES = [
   ],
   ...["write_file", "remember", "finding", "resolve", "all_clear", "report"],
   ...["record", "series"],
-  ...["list_pr", "open_pr", "edit_file", "exec", "mcp"],
+  ...["list_pr", "open_pr", "edit_file", "exec", "propose_check", "mcp"],
 ];
 
 /** Only for telling a slip from a name that is new: Claude Code adds tools often. */

@@ -30,3 +30,13 @@ export function namedHosts(settings: Settings, { prompt, goal, probe }: Agent): 
     ]),
   ];
 }
+
+/** An agent's `only_hosts` can narrow the project's, and never widen it. */
+export function onlyHostsFor({ fetch }: Settings, agent: Agent): readonly string[] | undefined {
+  const { onlyHosts = ["*"] } = fetch;
+
+  return (
+    agent.onlyHosts?.filter((host) => onlyHosts.includes("*") || onlyHosts.includes(host)) ??
+    fetch.onlyHosts
+  );
+}

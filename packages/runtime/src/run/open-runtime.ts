@@ -97,7 +97,7 @@ export async function openRuntime(options: WatchOptions): Promise<OpenRuntime> {
 
   setMaxListeners(0, closing.signal);
 
-  return {
+  const runtime: OpenRuntime = {
     ...files,
     store,
     clock,
@@ -109,6 +109,10 @@ export async function openRuntime(options: WatchOptions): Promise<OpenRuntime> {
     sandbox: () => sandboxes.get(project().settings.sandbox),
     closed: closing.signal,
     listeners,
+
+    async tryProbe(agent, author) {
+      return (await import("./new-check/try-probe.js")).tryProbe(runtime, agent, author);
+    },
 
     emit(body, about) {
       const origin = {
@@ -133,4 +137,6 @@ export async function openRuntime(options: WatchOptions): Promise<OpenRuntime> {
       }
     },
   };
+
+  return runtime;
 }

@@ -1,10 +1,10 @@
 import type { Capability } from "@watch/capabilities";
 import { scratchDir } from "@watch/testing/scratch";
 import { onTestFinished } from "vitest";
-import { withUnrecordedRun } from "../../src/commands/mcp/unrecorded-run.js";
 import type { Agent } from "../../src/project/agent.js";
 import { adHocAgent } from "../../src/project/find-agent.js";
 import { openRuntime } from "../../src/run/open-runtime.js";
+import { withUnrecordedRun } from "../../src/run/toolbox/unrecorded-run.js";
 
 /** Enough for every optional function to exist, and the same on every machine. */
 const SETTINGS = {
@@ -25,7 +25,7 @@ export async function functionsOf(
     env: {},
     settings: { ...SETTINGS, ...settings },
   });
-  const whole = { ...adHocAgent(runtime.project(), "ask", ""), ...agent };
+  const whole = { ...adHocAgent(runtime.project(), "ask", "A task."), ...agent };
 
   onTestFinished(() => runtime.dispose());
 

@@ -94,7 +94,9 @@ async function grantsUnder(authority: (typeof AUTHORITIES)[number]) {
       return "recorded in a plan, unless `tools` names it";
     }
 
-    return effect === "act" && authority === "propose" ? "recorded in the plan" : "runs";
+    return effect === "act" && (authority === "propose" || name === "propose_check")
+      ? "recorded in the plan"
+      : "runs";
   };
 }
 

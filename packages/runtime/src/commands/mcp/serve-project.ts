@@ -11,9 +11,9 @@ import { createHelpers } from "../../run/toolbox/helpers.js";
 import { createLuaTool } from "../../run/toolbox/lua-tool.js";
 import { describeOutcome, runScript, type ScriptOutcome } from "../../run/toolbox/script.js";
 import type { Toolbox } from "../../run/toolbox/toolbox.js";
+import { withUnrecordedRun } from "../../run/toolbox/unrecorded-run.js";
 import { paragraphs } from "../../util/text.js";
 import { runOwnersScript } from "../run-now.js";
-import { withUnrecordedRun } from "./unrecorded-run.js";
 
 const INTRODUCTION =
   "Runs Lua 5.4 in a sandbox beside a live application, and gives what the script returns. " +

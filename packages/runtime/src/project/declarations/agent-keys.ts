@@ -19,6 +19,8 @@ export const name = matching(
   /^[\p{L}\p{N}][\p{L}\p{M}\p{N} ._-]{0,63}$/u,
 );
 
+const authority = oneOf(["observe", "propose", "act"]);
+
 const permissionMode = oneOf([
   "default",
   "acceptEdits",
@@ -38,6 +40,10 @@ const agentShape = {
   timezone: key(timezone.optional(), "The zone of a cron schedule. Default: the project's."),
   goal: key(name.optional(), "A goal in `goals/`, which sets the weight and the authority."),
   gate: key(flag.prefault(false), "Actions wait for approval."),
+  authority: key(
+    authority.optional(),
+    "`observe`, `propose` or `act`. It can lower its goal's authority, and never raise it.",
+  ),
   provider: key(provider.optional(), "Default: the project's."),
   model: key(model.optional(), "Default: the project's."),
   budget: key(
@@ -73,6 +79,7 @@ const agentShape = {
   max_turns: key(maxTurns.optional(), "Default: the project's."),
   timeout: key(timeout.optional(), "Default: the project's `run_timeout`."),
   tools: key(list(text).prefault(["default"]), "Every read and act function that it gets."),
+  only_hosts: key(list(text).optional(), "When set, its scripts reach no other host."),
   mcp_config: key(text.optional(), "A JSON file of MCP servers."),
   permission_mode: key(permissionMode.optional(), "Claude Code's permission mode."),
   env: key(
@@ -90,7 +97,7 @@ const goalShape = {
   weight: key(number(0.001, 1_000_000).prefault(1), "Its importance beside the other goals."),
   daily_budget: key(usd.optional(), "US dollars a day for its agents together."),
   authority: key(
-    oneOf(["observe", "propose", "act"]).prefault("propose"),
+    authority.prefault("propose"),
     "The most that its agents may do: `observe`, `propose` or `act`.",
   ),
 };

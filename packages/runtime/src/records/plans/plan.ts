@@ -106,7 +106,7 @@ const PROGRESS_WORDS: Record<PlanCall["state"], string> = {
 
 export function describeProgress(calls: readonly PlanCall[]): string {
   const sentences = calls.map(({ name, format, preview, args, state }, index) => {
-    const subject = format === "command" ? preview : (args.path ?? args.title ?? "");
+    const subject = format === "command" ? preview : (args.path ?? args.title ?? args.name ?? "");
     const label = shorten(`${name} ${subject}`.trim(), MAX_CALL_LABEL_CHARS);
 
     return `Call ${index + 1} (${label}) ${PROGRESS_WORDS[state]}.`;

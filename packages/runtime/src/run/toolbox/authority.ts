@@ -41,7 +41,10 @@ export function isGranted(
     return true;
   }
 
-  if (capability.effect === "act" && agent.authority === "observe") {
+  // It is always a plan, so it needs no authority.
+  const isAction = capability.effect === "act" && capability.name !== "propose_check";
+
+  if (isAction && agent.authority === "observe") {
     return false;
   }
 
@@ -60,7 +63,10 @@ export async function previewOf(
 }
 
 /** The same function, but it only adds the call to the run's plan. */
-function recordedInPlan(capability: Capability, { results, project }: ActiveRun): Capability {
+export function recordedInPlan(
+  capability: Capability,
+  { results, project }: ActiveRun,
+): Capability {
   return {
     ...capability,
     async handler(args, context) {

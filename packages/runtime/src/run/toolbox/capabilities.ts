@@ -8,9 +8,11 @@ import {
 import { stackCommands } from "@watch/checks";
 import type { Agent } from "../../project/agent.js";
 import { childEnv } from "../../project/child-env.js";
+import { onlyHostsFor } from "../../project/named-hosts.js";
 import type { Project } from "../../project/project.js";
 import type { ToolContext } from "./context.js";
 import { adopt } from "./embedded.js";
+import { createCheckWriter } from "./propose-check.js";
 
 /** The files that say what agents may do, and what they are told. */
 const OWNERS_PATHS = ["watchd.yaml", "agents", "goals", "probes", "prompts", "memory"];
@@ -63,7 +65,7 @@ export function capabilityOptionsFor(project: Project, agent: Agent): Capability
     limits: settings.limits,
     env: childEnv(project, agent),
     appEnv: project.appVariables,
-    fetch: settings.fetch,
+    fetch: { ...settings.fetch, onlyHosts: onlyHostsFor(settings, agent) },
     stacks: stackCommands,
     commands: settings.commands,
     introspectAllowlist: settings.introspectAllowlist,
@@ -99,7 +101,7 @@ export async function openCapabilities(
     signal,
   });
 
-  const all = [...builtIn, ...mcp.capabilities, ...custom];
+  const all = [...builtIn, createCheckWriter(project), ...mcp.capabilities, ...custom];
   const lastOfEachName = new Map(all.map((capability) => [capability.name, capability]));
 
   return { ...mcp, capabilities: [...lastOfEachName.values()] };

@@ -12,6 +12,7 @@ import type { ToolContext } from "./context.js";
 import { createHelpers } from "./helpers.js";
 import { createNotes, type NoteContext } from "./notes.js";
 import { holdsPrivateData, notingPrivateData } from "./private-data.js";
+import { proposingCheck } from "./propose-check.js";
 import { createRemember, withMemoryFile } from "./remember.js";
 import { createReport } from "./report.js";
 import { createSeriesFunctions } from "./series.js";
@@ -71,9 +72,16 @@ export async function openToolbox(
     },
   });
 
-  const outside = available.capabilities.map((capability) =>
-    withMemoryFile(underAuthority(notingPrivateData(capability, run), run), run, previous.memory),
-  );
+  const outside = available.capabilities.flatMap((capability) => {
+    if (capability.name !== "propose_check") {
+      const guarded = underAuthority(notingPrivateData(capability, run), run);
+
+      return withMemoryFile(guarded, run, previous.memory);
+    }
+
+    // It is for a model, so neither a probe-only agent nor a check on trial has it.
+    return agent.prompt ? notingPrivateData(proposingCheck(capability, context, run), run) : [];
+  });
 
   const memory = agent.memory ? [createRemember(run)] : [];
   const all = [

@@ -1,10 +1,10 @@
 import type { Agent } from "../../project/agent.js";
-import type { ActiveRun } from "../../run/active-run.js";
-import { RUN_KINDS } from "../../run/kind.js";
-import { RunResults } from "../../run/results.js";
-import type { ToolContext } from "../../run/toolbox/context.js";
-import { openToolbox, type Toolbox } from "../../run/toolbox/toolbox.js";
 import { agentKeyOf } from "../../state/state-table.js";
+import type { ActiveRun } from "../active-run.js";
+import { RUN_KINDS, type RunKind } from "../kind.js";
+import { RunResults } from "../results.js";
+import type { ToolContext } from "./context.js";
+import { openToolbox, type Toolbox } from "./toolbox.js";
 
 /**
  * Opens an agent's functions outside any stored run: nothing is claimed or settled, so no cursor
@@ -12,7 +12,7 @@ import { agentKeyOf } from "../../state/state-table.js";
  */
 export async function withUnrecordedRun<Result>(
   context: ToolContext,
-  { agent, signal }: { agent: Agent; signal: AbortSignal },
+  { agent, signal, kind = RUN_KINDS.lua }: { agent: Agent; signal: AbortSignal; kind?: RunKind },
   work: (run: ActiveRun, toolbox: Toolbox) => Result | Promise<Result>,
 ): Promise<Result> {
   const timeout = new AbortController();
@@ -21,7 +21,7 @@ export async function withUnrecordedRun<Result>(
   const run: ActiveRun = {
     id: "",
     agent,
-    kind: RUN_KINDS.lua,
+    kind,
     host: context.host,
     project: context.project(),
     stateKey: agentKeyOf(agent, context.host),

@@ -2,20 +2,10 @@ import { closest, didYouMean, quote } from "./input/suggest.js";
 
 /** The built-in functions that `tools` can name, in an agent and among the kill switches. */
 export const FUNCTION_NAMES = [
-  ...["read_file", "tail_file", "file_size", "list_dir", "glob", "search_content", "logs"],
-  "log_entries",
-  ...[
-    "git_changes",
-    "git_diff",
-    "system_metrics",
-    "introspect",
-    "sql",
-    "redis",
-    "fetch",
-    "http_check",
-  ],
-  ...["write_file", "remember", "finding", "resolve", "all_clear", "report"],
-  ...["record", "series"],
+  ...["read_file", "tail_file", "file_size", "list_dir", "glob", "search_content"],
+  ...["logs", "log_entries", "series", "git_changes", "git_diff", "system_metrics", "introspect"],
+  ...["sql", "redis", "fetch", "http_check"],
+  ...["write_file", "remember", "record", "finding", "resolve", "all_clear", "report"],
   ...["list_pr", "open_pr", "edit_file", "exec", "propose_check", "mcp"],
 ];
 

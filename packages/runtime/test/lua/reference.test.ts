@@ -24,59 +24,25 @@ function table(head: string[], rows: string[][]) {
     .join("\n");
 }
 
-function typeOf(schema): string {
-  const { type, items, properties, required = [] } = schema;
-  const anyOf = Array.isArray(type) ? type.map((one) => ({ type: one })) : schema.anyOf;
-
-  if (schema.enum || anyOf) {
-    return (anyOf?.map(typeOf) ?? schema.enum.map((value) => `"${value}"`)).join(" or ");
-  }
-
-  if (type === "array") {
-    const item = typeOf(items);
-
-    return /^\w+ or /.test(item) ? `list of (${item})` : `list of ${item}`;
-  }
-
-  if (properties) {
-    const fields = Object.entries(properties).map(
-      ([name, field]) => `${name}${required.includes(name) ? "" : "?"}: ${typeOf(field)}`,
-    );
-
-    return `{${fields.join(", ")}}`;
-  }
-
-  return { object: "table", null: "nil" }[type] ?? type ?? "any";
-}
-
-function rangeOf({ minimum, maximum }) {
-  const isLimit = (bound) => Math.abs(bound) < Number.MAX_SAFE_INTEGER;
-
-  return `${isLimit(minimum) ? `, from ${minimum}` : ""}${isLimit(maximum) ? `, up to ${maximum}` : ""}`;
-}
-
+/** What the signature and the description leave unsaid: a default, and an upper limit. */
 function describeArgument([name, schema]: [string, z.ZodType]) {
-  const [input, output] = (["input", "output"] as const).map((io) =>
-    z.toJSONSchema(schema, { io, unrepresentable: "any" }),
-  );
-  const { success, data } = schema.safeParse(undefined);
-  const fallback = data === undefined ? "none" : `\`${JSON.stringify(data).replace("[]", "{}")}\``;
+  const { maximum } = z.toJSONSchema(schema, { io: "input", unrepresentable: "any" });
+  const { data } = schema.safeParse(undefined);
+  const isTelling = name !== "page" && Boolean(data) && !Array.isArray(data);
 
-  return [
-    `\`${name}\``,
-    `\`${typeOf(output.enum ? output : input)}\`${rangeOf(input)}`,
-    success ? fallback : "required",
-  ];
+  const facts = [
+    isTelling && `defaults to \`${data}\``,
+    maximum < Number.MAX_SAFE_INTEGER && `is at most ${maximum}`,
+  ].filter(Boolean);
+
+  return facts.length > 0 ? [`\`${name}\` ${facts.join(" and ")}.`] : [];
 }
 
 function describeFunction(capability: Capability) {
-  const rows = Object.entries<z.ZodType>(capability.args.shape).map(describeArgument);
+  const description = capability.description.replaceAll(/[*<[]/g, "\\$&").replace(/\.?$/, ".");
+  const facts = Object.entries<z.ZodType>(capability.args.shape).flatMap(describeArgument);
 
-  return [
-    `### ${capability.name}`,
-    `\`\`\`text\nwatch.${signatureOf(capability)}\n${capability.description}\n\`\`\``,
-    ...(rows.length > 0 ? [table(["Argument", "Type", "Default"], rows)] : []),
-  ].join("\n\n");
+  return [`- \`${signatureOf(capability)}\`:`, description, ...facts].join(" ");
 }
 
 async function grantsUnder(authority: (typeof AUTHORITIES)[number]) {
@@ -112,23 +78,23 @@ test("docs/lua-api.md is current (update it with `vitest -u`)", async () => {
     }),
   );
 
-  const overview = groups
-    .flatMap(({ functions }) => functions)
-    .map((one) => [
-      `[\`${one.name}\`](#${one.name})`,
-      one.effect,
-      ...grants.map((grant) => grant(one)),
-    ]);
+  const acts = declared
+    .filter(({ effect }) => effect === "act")
+    .map((one) => [`\`${one.name}\``, ...grants.map((grant) => grant(one))]);
 
   const page = [
     `${introduction}${MARKER}`,
-    "## Who gets what",
-    table(["Function", "Effect", ...AUTHORITIES.map((name) => `\`${name}\``)], overview),
     ...groups.flatMap(({ heading, functions }) => [
       `## ${heading} functions`,
-      ...functions.map(describeFunction),
+      functions.map(describeFunction).join("\n"),
     ]),
+    "Read and note functions run under every authority. Act functions depend on it:",
+    table(["Function", ...AUTHORITIES.map((name) => `\`${name}\``)], acts),
   ];
+
+  for (const one of declared.filter(({ effect }) => effect !== "act")) {
+    expect(grants.map((grant) => grant(one))).toEqual(["runs", "runs", "runs"]);
+  }
 
   await expect(`${page.join("\n\n")}\n`).toMatchFileSnapshot(PAGE);
 });

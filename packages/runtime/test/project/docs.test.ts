@@ -19,30 +19,33 @@ function table(heads, rows) {
     .join("\n");
 }
 
-function rowOf({ path, fallback, about }) {
+function itemOf({ path, fallback, about }, variables = []) {
   const isEmpty = fallback === undefined || (typeof fallback === "object" && !fallback.length);
+  const names = variables.length > 0 ? ` (${variables.map(code).join(", ")})` : "";
 
-  return [code(path.join(".")), isEmpty ? "" : code(fallback), about];
+  return `- ${code(path.join("."))}${names}: ${about}${isEmpty ? "" : ` Default: ${code(fallback)}.`}`;
 }
 
-function keysTable(schema) {
-  return table(["Key", "Default", "Meaning"], declarationsOf(schema).map(rowOf));
+function keysList(schema) {
+  return declarationsOf(schema)
+    .map((declaration) => itemOf(declaration))
+    .join("\n");
 }
 
-function settingsTable(shape) {
-  const rows = declarationsOf(section(shape)).map((declaration) => {
+function settingsList(shape) {
+  const items = declarationsOf(section(shape)).map((declaration) => {
     const names = variablesOf(declaration);
     const shown = names.filter((name, index) => index === 0 || name.startsWith("WATCHMAN_"));
 
-    return [...rowOf(declaration), shown.map(code).join(", ")];
+    return itemOf(declaration, shown);
   });
 
-  return table(["Key", "Default", "Meaning", "Variables"], rows);
+  return items.join("\n");
 }
 
 const GENERATED = {
   settings: Object.entries(SETTINGS_BY_TOPIC)
-    .map(([topic, shape]) => `## ${topic}\n\n${settingsTable(shape)}`)
+    .map(([topic, shape]) => `## ${topic}\n\n${settingsList(shape)}`)
     .join("\n\n"),
   providers: table(
     ["Provider", "Key", "`sonnet` means"],
@@ -52,15 +55,15 @@ const GENERATED = {
       aliases ? code(aliases.sonnet) : "",
     ]),
   ),
-  agent: keysTable(agentKeys),
-  goal: keysTable(goalKeys),
+  agent: keysList(agentKeys),
+  goal: keysList(goalKeys),
   ...Object.fromEntries(
-    Object.entries(BUILT_IN_PROBES).map(([name, keys]) => [name, keysTable(keys)]),
+    Object.entries(BUILT_IN_PROBES).map(([name, keys]) => [name, keysList(keys)]),
   ),
 };
 
 // After changing a declaration, run this file with `vitest -u`.
-it.each(["settings.md", "agents.md"])("keeps the tables of %s current", async (page) => {
+it.each(["settings.md", "agents.md", "models.md"])("keeps the generated parts of %s current", async (page) => {
   const path = join(DOCS_DIR, page);
 
   const current = readFileSync(path, "utf8").replace(
@@ -85,7 +88,8 @@ it("loads every example in the docs", () => {
     {
       "watchd.yaml": blocksOf("settings.md", "yaml")[0],
       "goals/product.md": goal,
-      "probes/queue.lua": blocksOf("agents.md", "lua")[0],
+      "probes/orders.lua": blocksOf("guides/write-a-check.md", "lua")[0],
+      "agents/orders.md": blocksOf("guides/write-a-check.md", "markdown")[0],
       ...Object.fromEntries(agents.map((text, index) => [`agents/a${index}.md`, text])),
     },
     { env: { TELEGRAM_BOT_TOKEN: "1:abc", DATABASE_URL: "postgres://db/shop" } },

@@ -63,16 +63,19 @@ const GENERATED = {
 };
 
 // After changing a declaration, run this file with `vitest -u`.
-it.each(["settings.md", "agents.md", "models.md"])("keeps the generated parts of %s current", async (page) => {
-  const path = join(DOCS_DIR, page);
+it.each(["settings.md", "agents.md", "models.md"])(
+  "keeps the generated parts of %s current",
+  async (page) => {
+    const path = join(DOCS_DIR, page);
 
-  const current = readFileSync(path, "utf8").replace(
-    /(<!-- generated: (\w+) -->\n).*?(<!-- end -->)/gs,
-    (_block, start, name, end) => `${start}\n${GENERATED[name]}\n\n${end}`,
-  );
+    const current = readFileSync(path, "utf8").replace(
+      /(<!-- generated: (\w+) -->\n).*?(<!-- end -->)/gs,
+      (_block, start, name, end) => `${start}\n${GENERATED[name]}\n\n${end}`,
+    );
 
-  await expect(current).toMatchFileSnapshot(path);
-});
+    await expect(current).toMatchFileSnapshot(path);
+  },
+);
 
 it("loads every example in the docs", () => {
   const blocksOf = (page, language) =>

@@ -19,6 +19,15 @@ const TREE = {
   "image.png": "\0needle\n",
 };
 
+it("names the archives that it passes over", async () => {
+  const { call } = callerWith({ "old/logs.tar.gz": "", "vendor/a.tgz": "", "a.log": "needle\n" });
+
+  expect(await call("search_content", "needle")).toMatchObject({
+    total: 1,
+    skipped_archives: ["old/logs.tar.gz"],
+  });
+});
+
 it("searches every text file, git-ignored logs too, but no dependency", async () => {
   const { call, looks } = callerWith(TREE);
 

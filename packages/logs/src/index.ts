@@ -14,6 +14,6 @@ export {
 export type { Bucket, KindCounts } from "./measure/buckets.js";
 export { type Durations, percentileOf } from "./measure/durations.js";
 export type { LoginCounts } from "./measure/login-counts.js";
-export type { RouteCounts } from "./measure/route-counts.js";
+export type { RouteCounts } from "./measure/merge-logs.js";
 export type { LogEntry } from "./newest-entries.js";
 export { isStream } from "./streams/streams.js";

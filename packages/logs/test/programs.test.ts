@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { groupsOf, times } from "./support.js";
+import { followLog, groupsOf, times } from "./support.js";
 
 const AT = "2027-03-10 08:15:30";
 const ISO = "2027-03-10T08:15:30.000Z";
@@ -49,7 +49,7 @@ describe("faults are found, and titled by their message", () => {
     ["Redis", "7:M 10 Mar 2027 08:15:30.000 # Can't fork: Cannot allocate memory", "error: Can't fork: Cannot allocate memory"],
     ["an nginx worker", `${NGINX} [notice] 1#1: worker process 9 exited on signal 11 (core dumped)`, "error: worker process <*> exited on signal <*> (core dumped)"],
     ["nginx", `${NGINX} [error] 7#7: *9 no live upstreams, ${CLIENT}`, "error: no live upstreams"],
-    ["an Apache child", "[Wed Mar 10 08:15:30.000000 2027] [core:notice] [pid 7] AH00052: child pid 9 exit signal Segmentation fault (11)", "error: <*>: child pid <*> exit signal Segmentation fault (<*>)"],
+    ["an Apache child", "[Wed Mar 10 08:15:30.000000 2027] [core:notice] [pid 7] AH00052: child pid 9 exit signal Segmentation fault (11)", "error: child pid <*> exit signal Segmentation fault (<*>)"],
     ["systemd", `${SYSLOG} systemd[1]: shop.service: Failed with result 'oom-kill'.`, "error: systemd: shop.service: Failed with result 'oom-kill'."],
     ["supervisord", `${AT},000 INFO gave up: web entered FATAL state, too many start retries`, "fatal: gave up: web entered FATAL state, too many start retries"],
     ["sshd's own trouble", `${SYSLOG} sshd[7]: fatal: Cannot bind any address.`, "fatal: sshd: Cannot bind any address."],
@@ -59,6 +59,15 @@ describe("faults are found, and titled by their message", () => {
     ["an indented crash", `${AT} INFO up\n  SyntaxError: bad token`, "error: SyntaxError: bad token"],
     ["a crash after a warning", "(node:7) Warning: old API\nTypeError: no cart\n    at a (/srv/a.js:1:2)", "error: TypeError: no cart"],
     ["a JVM crash", `${AT} INFO up\nException in thread "main" java.lang.OutOfMemoryError: heap\n\tat a.B.c(B.java:1)`, 'error: Exception in thread "main" java.lang.OutOfMemoryError: heap'],
+    ["MongoDB's detail", '{"s":"F","msg":"Writing fatal message","attr":{"message":"Got signal: 6"}}', "fatal: Writing fatal message: Got signal: <*>"],
+    ["MongoDB, as text", `${ISO} E STORAGE  [conn7] Checkpoint failed`, "error: Checkpoint failed"],
+    ["a MySQL crash", "08:15:30 UTC - mysqld got signal 11 ;", "fatal: mysqld got signal <*> ;"],
+    ["Envoy", `[${AT}.000][1][critical][main] [source/server.cc:7] no listener`, "fatal: no listener"],
+    ["zerolog", `${ISO} ERR No certificate error="rate limited" providerName=le`, "error: No certificate: rate limited"],
+    ["logfmt with quotes", 'level=error msg="service \\"web\\" has no port"', 'error: service "web" has no port'],
+    ["Rust without memory", "memory allocation of 4096 bytes failed", "fatal: memory allocation of <*> failed"],
+    ["Spring Boot", `${ISO} ERROR 1 --- [exec-1] o.a.c.c.C.[.[.[/].[web]    : Servlet.service() for servlet [web] in context with path [] threw exception [Request processing failed: a.b.CartException: empty] with root cause\n\na.b.CartException: empty`, "error: Request processing failed: a.b.CartException: empty"],
+    ["a Sidekiq job's missing row", `${ISO} pid=7 tid=a1 WARN: ActiveRecord::RecordNotFound: no Cart`, "error: sidekiq: ActiveRecord::RecordNotFound: no Cart"],
     ["pm2's prefix", "0|shop  | TypeError: no cart\n0|shop  |     at a (/srv/a.js:1:2)", "error: TypeError: no cart"],
   ])("%s", async (_program, text, trouble) => {
     expect(await troubleIn(text)).toEqual([trouble]);
@@ -77,6 +86,16 @@ test.each([
   `[${AT} +0000] [1] [ERROR] Worker (pid:9) was sent SIGHUP!`,
   `${AT} UTC [7] FATAL:  terminating connection due to administrator command`,
   `${AT} UTC [7] LOG:  server process (PID 9) was terminated by signal 15`,
+  "[ALERT]    (1) : Current worker (9) exited with code 143 (Terminated)",
+  `${ISO} ERR Error while starting server error="accept tcp [::]:443: use of closed network connection"`,
+  `${NGINX} [alert] 7#7: *9 open socket #12 left in connection 5\n${NGINX} [alert] 7#7: aborting`,
+  "[Wed Mar 10 08:15:30.000000 2027] [core:error] [pid 7] [client 203.0.113.4:7] AH10244: invalid URI path (/cgi-bin/.%2e/sh)",
+  `${ISO}  INFO Error parsing HTTP request header\n\njava.lang.IllegalArgumentException: Invalid character found in method name [0x16]`,
+  `F, [${ISO} #7] FATAL -- :   \nActiveRecord::RecordNotFound (Couldn't find Item with 'id'=7):`,
+  `[${AT}.000][1][warning][config] stream closed: connection error`,
+  `${ISO} I NETWORK  [conn4] Error receiving request from client`,
+  `${SYSLOG} postfix/smtpd[7]: SSL_accept error from unknown[203.0.113.4]: lost connection`,
+  '{"level":"error","msg":"aborting with incomplete response","error":"context canceled"}',
   `${AT} user ERROR logged in`,
   `${AT} search for "out of memory" found 2 pages`,
   `${AT} served /docs/TypeError`,
@@ -90,6 +109,14 @@ test.each([
   '203.0.113.4 - - [10/Mar/2027:08:15:30 +0000] "HELO / HTTP/1.1" 501 9 "-" "-"',
 ])("no fault: %s", async (text) => {
   expect(await troubleIn(text)).toEqual([]);
+});
+
+test("a log whose lines end in CR alone is followed", async () => {
+  const append = followLog();
+  const read = async (text) => (await append(text)).groups.map(({ template }) => template);
+
+  expect(await read(`${AT} ERROR no cart\r${AT} ERROR no m`)).toEqual(["no cart"]);
+  expect(await read("ail\r")).toEqual(["no mail"]);
 });
 
 test("the signal that ended a process is read on every line", async () => {

@@ -1,6 +1,7 @@
+import { scratchDir } from "@watch/testing/scratch";
 import { describe, expect, test } from "vitest";
 import { percentileOf } from "../src/index.js";
-import { access, followLog, groupsOf, NOW, readLog, times, wordFor } from "./support.js";
+import { access, followLog, groupsOf, NOW, readLog, runs, times, wordFor } from "./support.js";
 
 const CLF = '203.0.113.4 - - [10/Mar/2027:11:59:00 +0000] "GET /items/7?a=b HTTP/1.1" 502 9';
 const MINUTE = 60_000;
@@ -29,6 +30,13 @@ test.each([
   ["nginx, JSON", '{"request":"GET /items/7 HTTP/1.1","status":"502","request_time":"0.250"}'],
   ["Caddy", '{"level":"error","msg":"handled request","request":{"method":"GET","uri":"/items/7"},"duration":0.25,"status":502,"resp_headers":{}}'],
   ["Traefik, JSON", '{"DownstreamStatus":502,"Duration":250000000,"RequestMethod":"GET","RequestPath":"/items/7","level":"info","msg":""}'],
+  ["Envoy", '[2027-03-10T11:59:00.000Z] "GET /items/7 HTTP/1.1" 502 UC 0 9 250 - "203.0.113.4" "curl" "a1" "shop" "10.0.0.2:80"'],
+  ["uWSGI", "[pid: 7|app: 0|req: 1/1] 203.0.113.4 () {34 vars in 600 bytes} [Wed Mar 10 11:59:00 2027] GET /items/7 => generated 9 bytes in 250 msecs (HTTP/1.1 502) 2 headers in 80 bytes"],
+  ["Heroku's router", '2027-03-10T11:59:00+00:00 heroku[router]: at=error code=H13 method=GET path="/items/7" service=250ms status=502'],
+  ["tower-http", "2027-03-10T11:59:00Z  INFO request{method=GET uri=/items/7 version=HTTP/1.1}: tower_http::trace::on_response: finished processing request latency=250 ms status=502"],
+  ["slog", '{"time":"2027-03-10T11:59:00Z","level":"INFO","msg":"request","method":"GET","path":"/items/7","status":502,"duration":250000000}'],
+  ["zap", '{"level":"info","ts":1804679940.1,"caller":"a.go:7","msg":"/items/7","method":"GET","path":"/items/7","status":502,"latency":0.25}'],
+  ["pino, with its stock error", '{"level":30,"req":{"method":"GET","url":"/items/7"},"res":{"statusCode":502},"err":{"type":"Error","message":"failed with status code 502"},"responseTime":250,"msg":"request errored"}'],
   ["pino", '{"level":30,"req":{"method":"GET","url":"/items/7"},"res":{"statusCode":502},"responseTime":250,"msg":"request completed"}'],
 ])("%s gives route, status and duration", async (_format, line) => {
   const { groups, buckets } = await readLog([line, line], { measure: true });
@@ -37,6 +45,39 @@ test.each([
   expect(groups).toMatchObject([{ level: "error", count: 2, template: "GET /items/:id returned 502" }]);
   expect(route).toMatchObject({ count: 2, statuses: { 502: 2 } });
   expect(percentileOf(route.durations, 0.5) / 250).toBeCloseTo(1, 1);
+});
+
+// biome-ignore format: one format to a row
+test.each([
+  ["Rails", (id, path) => `[0b1c2d3e-1111-4222-8333-44445555666${id}] Started GET "${path}" for 203.0.113.4 at 2027-03-10 11:59:00 +0000`, (id, status) => `[0b1c2d3e-1111-4222-8333-44445555666${id}] Completed ${status} Done in 250ms (Views: 1.0ms)`],
+  ["Rails, untagged", (id, path) => `I, [2027-03-10T11:59:00Z #${id}]  INFO -- : Started GET "${path}" for 203.0.113.4 at 2027-03-10 11:59:00 +0000`, (id, status) => `I, [2027-03-10T11:59:00Z #${id}]  INFO -- : Completed ${status} Done in 250ms`],
+  ["Phoenix", (id, path) => `11:59:00.000 request_id=F${id} [info] GET ${path}`, (id, status) => `11:59:00.250 request_id=F${id} [info] Sent ${status} in 250ms`],
+  ["Fastify", (id, path) => `{"level":30,"reqId":"req-${id}","req":{"method":"GET","url":"${path}"},"msg":"incoming request"}`, (id, status) => `{"level":30,"reqId":"req-${id}","res":{"statusCode":${status}},"responseTime":250.1,"msg":"request completed"}`],
+])("%s: the two lines of each request are put together", async (_format, start, end) => {
+  const lines = [start(1, "/items/7"), start(2, "/cart"), end(1, 502), end(2, 200)];
+  const { groups, buckets } = await readLog(lines, { measure: true });
+  const routes = Object.assign({}, ...buckets.map((bucket) => bucket.routes));
+
+  expect(groups[0]).toMatchObject({ level: "error", template: "GET /items/:id returned 502" });
+  expect(routes["GET /cart"].statuses).toEqual({ 200: 1 });
+  expect(percentileOf(routes["GET /cart"].durations, 0.5) / 250).toBeCloseTo(1, 1);
+});
+
+test.each([
+  ["its application", 30, 30],
+  ["another site", 12, 42],
+])("a proxy's log and that of %s", async (_other, count, total) => {
+  const untimed = access("GET /cart", 200).replace(/ \S+$/, "");
+  const dir = scratchDir({
+    "proxy.log": `${[...times(30, () => untimed), access("GET /logo", 200)].join("\n")}\n`,
+    "other.log": `${times(count, () => access("GET /cart", 200)).join("\n")}\n`,
+  });
+  const { buckets } = await runs()().read([`${dir}/proxy.log`, `${dir}/other.log`], {
+    measure: true,
+  });
+
+  expect(buckets[0].routes["GET /cart"].count).toBe(total);
+  expect(Object.values(buckets[0].routes["GET /cart"].durations)).toEqual([count]);
 });
 
 test("a record with an error of its own keeps it, and counts as a request too", async () => {

@@ -10,7 +10,7 @@ import type { RipgrepRun } from "./ripgrep.js";
 const KEY_CONTEXT_LINES = 250;
 
 /** A folder's backups would take minutes to unpack. Of archives, only single gzipped files are read. */
-const ARCHIVES = "*.{tar.gz,sql.gz,dump.gz,tgz,bz2,tbz2,xz,txz,lz4,lzma,br,zst,zstd,Z}";
+const ARCHIVES = "*.{tar.gz,sql.gz,dump.gz,tgz,zip,bz2,tbz2,xz,txz,lz4,lzma,br,zst,zstd,Z}";
 
 const OUTPUT_FLAGS = [
   "--search-zip",
@@ -37,26 +37,35 @@ export function folderOf({ realPath, stats }: ScopedEntry): string {
 }
 
 /** Ignore files are not obeyed: logs are usually git-ignored. Symlinks are not followed. */
-export function candidateSearch(
-  patterns: readonly string[],
-  target: ScopedEntry,
-  { limits, hiddenPaths = [] }: Workspace,
-): Omit<RipgrepRun, "signal"> {
-  const cwd = folderOf(target);
+function walkFlags(cwd: string, { hiddenPaths = [] }: Workspace): string[] {
   const hidden = spellingsOf(hiddenPaths).flatMap((path) => pathBelow(cwd, path) || []);
   const skipped = [
     ".git",
-    ARCHIVES,
     ...DEPENDENCY_FOLDERS.map((name) => `${name}/`),
     ...hidden.map((path) => `/${escapeGlob(path)}`),
   ];
+
+  return ["--hidden", "--no-ignore", ...skipped.map((glob) => `--glob=!${glob}`)];
+}
+
+/** Lists the archives that a search of this folder passes over. */
+export function archiveListing(cwd: string, workspace: Workspace): Omit<RipgrepRun, "signal"> {
+  return { cwd, input: "", args: ["--files", `--glob=${ARCHIVES}`, ...walkFlags(cwd, workspace)] };
+}
+
+export function candidateSearch(
+  patterns: readonly string[],
+  target: ScopedEntry,
+  workspace: Workspace,
+): Omit<RipgrepRun, "signal"> {
+  const cwd = folderOf(target);
 
   return {
     cwd,
     input: patterns.join("\n"),
     args: [
-      ...[...OUTPUT_FLAGS, "--hidden", "--no-ignore", `--max-columns=${limits.fileBytes}`],
-      ...skipped.map((glob) => `--glob=!${glob}`),
+      ...[...OUTPUT_FLAGS, `--max-columns=${workspace.limits.fileBytes}`],
+      ...[`--glob=!${ARCHIVES}`, ...walkFlags(cwd, workspace)],
       "--file=-",
       ...(target.stats.isDirectory() ? ["."] : ["--text", `./${basename(target.realPath)}`]),
     ],

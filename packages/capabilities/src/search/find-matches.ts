@@ -4,7 +4,7 @@ import { standInCluesFor } from "../logs/log-mask.js";
 import type { ScopedEntry } from "../read-scope.js";
 import { KEY_MARKER_CLUE } from "../secrets/private-keys.js";
 import { analysePattern } from "./analyse-pattern.js";
-import { type Candidate, candidateSearch, parseCandidates } from "./candidates.js";
+import { archiveListing, type Candidate, candidateSearch, parseCandidates } from "./candidates.js";
 import { confirmMatches, maskCandidates, type Search } from "./confirm.js";
 import { type RipgrepEnd, type RipgrepRun, ripgrep } from "./ripgrep.js";
 
@@ -16,6 +16,8 @@ export interface Found {
   matches: Candidate[];
   /** Names from the searched folder, with the reason. */
   unreadable: { name: string; reason: string }[];
+  /** The names of archives that were not opened. */
+  skipped: string[];
 }
 
 function listUnreadable(end: RipgrepEnd | "stopped"): Found["unreadable"] {
@@ -117,7 +119,12 @@ export async function findMatches(
 
   await settle(output);
 
+  const archives = target.stats.isDirectory()
+    ? await gather({ ...archiveListing(cwd, workspace), signal })
+    : undefined;
+
   return {
+    skipped: (archives?.output.match(/.+/g) ?? []).filter(isWanted).sort(),
     matches: [...matches.values()].slice(0, wanted),
     unreadable: listUnreadable(end).filter(({ name }) => isAllowed(name)),
   };

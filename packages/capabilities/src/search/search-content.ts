@@ -14,6 +14,7 @@ import { findMatches } from "./find-matches.js";
 
 const TIMEOUT_MS = 60_000;
 const MAX_PATTERN_LENGTH = 2000;
+const MAX_SKIPPED = 20;
 
 const args = z.object({
   pattern: z
@@ -75,6 +76,7 @@ async function search(
   const kept = found.matches.filter(({ name }) => names.has(name)).slice(0, limits.searchMatches);
   const page = pageOf("matches", kept, request, kept.length < found.matches.length);
 
+  const skipped = found.skipped.slice(0, MAX_SKIPPED).map((name) => mask.apply(pathOf(name)));
   const failures = found.unreadable.map(({ name, reason }) => ({
     source: pathOf(name),
     failure: `${pathOf(name)} could not be read: ${reason}.`,
@@ -87,6 +89,7 @@ async function search(
       line,
       text,
     })),
+    ...(skipped.length > 0 && { skipped_archives: skipped }),
     ...reportScan(target.path, failures, context, mask),
   };
 }

@@ -3,6 +3,15 @@ import type { Facts, Sighting } from "../sighting.js";
 import { BUCKET_MS } from "../time.js";
 import type { Logs } from "./read-logs.js";
 
+/** A proxy and its application log the same failed request within this time of each other. */
+const ECHO_MS = 2000;
+
+function isEcho(left: Group, right: Group): boolean {
+  const apartMs = Math.abs(Date.parse(left.first_at ?? "") - Date.parse(right.first_at ?? ""));
+
+  return left.request !== undefined && left.count === right.count && !(apartMs > ECHO_MS);
+}
+
 function merge(earlier: Group, group: Group): Group {
   const times = [earlier, group]
     .flatMap(({ first_at, last_at }) => [first_at ?? [], last_at ?? []])
@@ -11,7 +20,7 @@ function merge(earlier: Group, group: Group): Group {
 
   return {
     ...earlier,
-    count: earlier.count + group.count,
+    count: earlier.count + (isEcho(earlier, group) ? 0 : group.count),
     first_at: times[0],
     last_at: times.at(-1),
     former_keys: [...new Set([earlier, group].flatMap(({ former_keys = [] }) => former_keys))],

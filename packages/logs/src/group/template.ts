@@ -22,8 +22,10 @@ function rule(source: string, flags = ""): RegExp {
 }
 
 /** Details that frameworks append, which describe the request and not the fault. */
-const TRAILER = /, client: \d|\((?:Connection: \w+, )?SQL: | \[\] \[\]$|(?<=\S) (?:\[\] )?\{"/;
-const ERROR_IN_CONTEXT = /"(?:err|error|exception|reason)": ?"(?:\[object\] \(([\w\\]+)|([^"]*))/;
+const TRAILER =
+  /, client: \d|, referer: |\\nStack trace:|\] with root cause$|\((?:Connection: \w+, )?SQL: | \[\] \[\]$|(?<=\S) (?:(?:\[\] )?\{"|err(?:or)?=")/;
+const ERROR_IN_CONTEXT =
+  /(?:"(?:err|error|exception|reason)": ?|^ err(?:or)?=)"(?:\[object\] \(([\w\\]+)|([^"]*))/;
 
 type Rewrite = [pattern: RegExp, replacement: string];
 

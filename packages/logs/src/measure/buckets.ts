@@ -4,7 +4,8 @@ import type { Entry } from "../parse/entry-joiner.js";
 import type { LineParser } from "../parse/line-parser.js";
 import { type LoginCounts, LoginTable } from "./login-counts.js";
 import { type Login, loginInRequest, loginInText, loginOutcomeOf } from "./logins.js";
-import { type RouteCounts, RouteTable } from "./route-counts.js";
+import type { RouteCounts } from "./merge-logs.js";
+import { RouteTable } from "./route-counts.js";
 
 const BUCKET_MS = 300_000;
 const MAX_AGE_MS = 15 * 86_400_000;
@@ -84,7 +85,7 @@ export class Buckets {
     const login = route && request ? loginInRequest(request, route) : this.#loginIn(entry, tally);
 
     if (route && request) {
-      bucket.routes.add(route, request);
+      bucket.routes.add(tally.path, route, request);
     }
 
     if (!tally.request) {

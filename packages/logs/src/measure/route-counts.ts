@@ -1,17 +1,12 @@
 import { OTHER_ROUTE, outcomeOf, type Route } from "../group/routes.js";
 import type { Request } from "../parse/line.js";
-import { binOf, type Durations, millisecondsOf } from "./durations.js";
+import { binOf, millisecondsOf } from "./durations.js";
+import { addRoute, type ByRoute, mergeLogs, type RouteCounts } from "./merge-logs.js";
 
 /** For each outcome apart, so that a scanner's paths cannot crowd out a real route. */
 const MAX_ROUTES = { answered: 150, refused: 30, failed: 30 };
 
 const OTHER: Route = { method: "", path: OTHER_ROUTE };
-
-export interface RouteCounts {
-  count: number;
-  statuses: Record<string, number>;
-  durations: Durations;
-}
 
 interface Counts {
   statuses: Map<number, number>;
@@ -22,13 +17,27 @@ function increase(counts: Map<number, number>, key: number): void {
   counts.set(key, (counts.get(key) ?? 0) + 1);
 }
 
-/** The requests of one stretch of time, by route. */
+function toRouteCounts({ statuses, bins }: Counts): RouteCounts {
+  return {
+    count: [...statuses.values()].reduce((sum, count) => sum + count, 0),
+    statuses: Object.fromEntries(statuses),
+    durations: Object.fromEntries([...bins].map(([bin, count]) => [millisecondsOf(bin), count])),
+  };
+}
+
+/** The requests of one stretch of time, by route and by the log that tells of them. */
 export class RouteTable {
-  readonly #counts = new Map<Route, Counts>();
+  readonly #counts = new Map<Route, Map<string, Counts>>();
   readonly #room = { ...MAX_ROUTES };
 
-  add(route: Route, { status, durationMs }: Request): void {
-    const counts = this.#counts.get(route) ?? this.#open(route, status);
+  add(log: string, route: Route, { status, durationMs }: Request): void {
+    const byLog = this.#counts.get(route) ?? this.#open(route, status);
+    let counts = byLog.get(log);
+
+    if (!counts) {
+      counts = { statuses: new Map(), bins: new Map() };
+      byLog.set(log, counts);
+    }
 
     increase(counts.statuses, status);
 
@@ -38,36 +47,27 @@ export class RouteTable {
     }
   }
 
-  byName(nameOf: (route: Route) => string): Record<string, RouteCounts> {
-    const routes: Record<string, RouteCounts> = {};
+  byName(nameOf: (route: Route) => string): ByRoute {
+    const logs = new Map<string, ByRoute>();
 
-    for (const [route, { statuses, bins }] of this.#counts) {
-      const name = route === OTHER ? OTHER_ROUTE : nameOf(route);
-      const total = routes[name] ?? { count: 0, statuses: {}, durations: {} };
+    for (const [route, byLog] of this.#counts) {
+      for (const [log, counts] of byLog) {
+        const routes = logs.get(log) ?? {};
 
-      for (const [status, count] of statuses) {
-        total.count += count;
-        total.statuses[status] = (total.statuses[status] ?? 0) + count;
+        addRoute(routes, route === OTHER ? OTHER_ROUTE : nameOf(route), toRouteCounts(counts));
+        logs.set(log, routes);
       }
-
-      for (const [bin, count] of bins) {
-        const milliseconds = millisecondsOf(bin);
-
-        total.durations[milliseconds] = (total.durations[milliseconds] ?? 0) + count;
-      }
-
-      routes[name] = total;
     }
 
-    return routes;
+    return mergeLogs([...logs.values()]);
   }
 
-  #open(route: Route, status: number): Counts {
+  #open(route: Route, status: number): Map<string, Counts> {
     const counted = this.#room[outcomeOf(status)]-- > 0 ? route : OTHER;
-    const counts = this.#counts.get(counted) ?? { statuses: new Map(), bins: new Map() };
+    const byLog = this.#counts.get(counted) ?? new Map<string, Counts>();
 
-    this.#counts.set(counted, counts);
+    this.#counts.set(counted, byLog);
 
-    return counts;
+    return byLog;
   }
 }

@@ -19,7 +19,10 @@ export function textOf(value: unknown): string {
 }
 
 function pairsOf(text: string, pair: RegExp): Fields {
-  const pairs = Array.from(text.matchAll(pair), ([, name, quoted, bare]) => [name, quoted ?? bare]);
+  const pairs = Array.from(text.matchAll(pair), ([, name, quoted, bare]) => [
+    name,
+    quoted?.replaceAll('\\"', '"') ?? bare,
+  ]);
 
   return Object.fromEntries(pairs.reverse());
 }

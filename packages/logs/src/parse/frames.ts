@@ -10,7 +10,7 @@ const LIBRARY = new RegExp(
 
 const FRAME =
   /^\s*(?:at \S.*[:( ]\d+\)?|File ".*", line \d+.*|(?:from )?\S+:\d+:in .*|#\d+ \S+\(\d+\).*|\/\S+\.go:\d+)/;
-const ESCAPE = /\\[nrt"/\\]/g;
+const ESCAPE_OR_END = /\\[nrt"/\\]|"(?=\}|, ?")/g;
 const MAX_FRAMES = 8;
 const MAX_FRAME_CHARS = 200;
 
@@ -28,7 +28,7 @@ export function listsInnermostLast(trace: string): boolean {
 export function applicationFrames(entry: string): string[] {
   const text = entry.includes("\n")
     ? entry
-    : entry.replace(ESCAPE, (found) => JSON.parse(`"${found}"`));
+    : entry.replace(ESCAPE_OR_END, (found) => (found === '"' ? "\n" : JSON.parse(`"${found}"`)));
   const frames = text
     .split("\n")
     .filter((line) => !isLibraryFrame(line))

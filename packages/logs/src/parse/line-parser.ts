@@ -1,6 +1,7 @@
 import { isAscii } from "node:buffer";
 import type { Line, ParsedLine } from "./line.js";
 import { parseAnyFormat, parseLine } from "./parse-line.js";
+import { RequestHalves } from "./request-halves.js";
 import { ShapeCache } from "./shape-cache.js";
 import { TimeReader } from "./time-reader.js";
 
@@ -28,6 +29,7 @@ type LineVisitor = (line: Line, time: number | undefined, raw: RawText) => void;
 export class LineParser {
   readonly #times: TimeReader;
   readonly #shapes: ShapeCache;
+  readonly #halves: RequestHalves;
   #newShapes = 0;
   #variedBlocksLeft = 0;
   #followsAccessLine = false;
@@ -40,6 +42,7 @@ export class LineParser {
   ) {
     this.#times = new TimeReader(now);
     this.#shapes = new ShapeCache(this.#times);
+    this.#halves = new RequestHalves(now);
   }
 
   /** Colour codes go first, since one inside a secret would hide it from the mask. */
@@ -86,7 +89,7 @@ export class LineParser {
         const line = parseLine(text, this.clean);
 
         this.#followsAccessLine = false;
-        visit(line, this.#timeOf(line), raw);
+        this.#visitJoined(line, this.#timeOf(line), raw, visit);
       } else {
         this.#visitByShape(bytes, raw, start, visit);
       }
@@ -115,8 +118,14 @@ export class LineParser {
     if (own && this.#followsAccessLine) {
       visit(toAccessLine(own), time, raw);
     } else {
-      visit(own ? { ...line, request: own.request } : line, time, raw);
+      this.#visitJoined(own ? { ...line, request: own.request } : line, time, raw, visit);
     }
+  }
+
+  #visitJoined(line: Line, time: number | undefined, raw: RawText, visit: LineVisitor): void {
+    const joined = line.isHalfOfRequest ? this.#halves.join(line, decode(raw)) : undefined;
+
+    visit(joined?.line ?? line, time ?? joined?.startedAt, raw);
   }
 
   #timeOf({ stamp }: ParsedLine): number | undefined {
@@ -171,6 +180,7 @@ function toAccessLine({ header, stamp, statedLevel, source, message, request }: 
     level,
     role: "prose",
     repeats: 1,
+    isHalfOfRequest: false,
     kind: undefined,
   };
 }

@@ -33,6 +33,8 @@ export interface Line extends ParsedLine {
   role: Role;
   /** How many entries it stands for, where syslog has folded them into one line. */
   repeats: number;
+  /** It tells of the start or the end of a request, and another line tells the rest. */
+  isHalfOfRequest: boolean;
   /** Grouping notes here the kind of the entries that this line makes up alone. */
   kind: { key: string; template: string } | undefined;
 }

@@ -2,6 +2,7 @@ import { fieldsOf } from "./fields.js";
 import type { Line, ParsedLine } from "./line.js";
 import { withoutNumbers } from "./numbers.js";
 import { parseRecord } from "./record-line.js";
+import { isHalfOfRequest } from "./request-halves.js";
 import { levelOfRole, roleOf } from "./roles.js";
 import { withoutScraps } from "./scraps.js";
 import { bareLine, parseTextLine } from "./text-line.js";
@@ -101,6 +102,7 @@ export function parseLine(cleaned: string, clean: Clean): Line {
     level,
     role,
     repeats,
+    isHalfOfRequest: !request && isHalfOfRequest(message),
     kind: undefined,
   };
 }

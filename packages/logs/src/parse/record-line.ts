@@ -21,13 +21,16 @@ const MESSAGE = names(
   "msg message event @mt @m shortmessage messagetemplate renderedmessage log body textpayload",
 );
 const SOURCE = names("logger loggername syslogidentifier");
-const ERROR = names("err error exception @x excinfo thrown errmsg errormessage stacktrace stack");
+const ERROR = names(
+  "err error exception @x excinfo thrown errmsg errormessage errorstr stacktrace stack",
+);
 const LEVEL = names(
   "levelname level severity severitytext errorseverity lvl loglevel @l @level s at priority",
 );
 
 const NO_ERROR = /^(?:<nil>|nil|null|none|false|-)$/i;
-const ABOUT_THE_REQUEST = /^$|request|response|access|http|complete|served|^[A-Z]{3,7} \//i;
+const ABOUT_THE_REQUEST = /^$|request|response|access|http|complete|served|^(?:[A-Z]{3,7} )?\//i;
+const ONLY_THE_STATUS = /failed with status code \d+$/;
 const MAX_SHOWN_FIELDS = 8;
 
 /** Numbers are on the scale of syslog (0 to 7), pino (10 to 60) or Monolog (100 to 600). */
@@ -93,10 +96,19 @@ function summaryOf(record: Fields, stamp: string | undefined): string {
 }
 
 /** Whether the record says nothing beyond its request. */
-function isAccessRecord({ status }: Request, said: string, stated: Level | undefined): boolean {
+function isAccessRecord({ status }: Request, said: string, error: string, level: Level): boolean {
+  const isRefusal = levelOfHttpStatus(status) === "warning";
+
   return (
-    ABOUT_THE_REQUEST.test(said) && (status >= 400 || rankOf(stated ?? "info") < rankOf("error"))
+    (error === "" || isRefusal || ONLY_THE_STATUS.test(error)) &&
+    ABOUT_THE_REQUEST.test(said) &&
+    (status >= 400 || rankOf(level) < rankOf("error"))
   );
+}
+
+/** Some programs give a fixed heading as `msg`, and tell what happened in a `message`. */
+function detailOf(fields: FieldIndex, stated: Level | undefined): string {
+  return rankOf(stated ?? "info") >= rankOf("error") ? (fields.text(["message"]) ?? "") : "";
 }
 
 export function parseRecord(record: Fields): ParsedLine {
@@ -107,12 +119,13 @@ export function parseRecord(record: Fields): ParsedLine {
   const said = pointOf(fields.text(MESSAGE) ?? fields.text(["text", "context"]) ?? "");
   const request = requestInRecord(fields);
 
-  if (request && !error && isAccessRecord(request, said, stated)) {
+  if (request && isAccessRecord(request, said, error, stated ?? "info")) {
     return accessLine(request, stamp);
   }
 
-  const cause = error || pointOf(textOf(record.reason));
-  const message = said && !said.includes(cause) ? `${said}: ${cause}` : said || cause;
+  const cause = error || pointOf(textOf(record.reason) || detailOf(fields, stated));
+  const message =
+    said && !said.includes(cause) ? `${said.replace(/[.:]$/, "")}: ${cause}` : said || cause;
   const status = statusIn(fields);
   const byStatus = status ? levelOfHttpStatus(status) : levelNamed(textOf(record.status));
   const level = stated ?? byStatus ?? (error ? "error" : inferLevel(message));

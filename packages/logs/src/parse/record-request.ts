@@ -23,12 +23,13 @@ const DURATION_UNITS_MS: Record<string, number> = {
   responsetime: 1,
   requesttime: 1000,
   duration: 1,
-  latency: 1e-6,
+  latency: 1,
   elapsed: 1,
   service: 1,
   upstreamresponsetime: 1000,
 };
 const DURATION = Object.keys(DURATION_UNITS_MS);
+const NAMES_NO_UNIT = names("duration latency elapsed");
 
 const REQUEST_LINE = /^([A-Z]{3,10}) (\S+)/;
 
@@ -38,20 +39,29 @@ export function statusIn(fields: FieldIndex): number | undefined {
   );
 }
 
-/** A plain `duration` is nanoseconds for Traefik and seconds for Caddy. */
-function unitMsOf(name: string, fields: FieldIndex): number {
+/** Go's loggers write a duration with no unit: zap in seconds, slog and Traefik in nanoseconds. */
+function unitMsOf(name: string, value: unknown, fields: FieldIndex): number {
   const has = (other: string): boolean => fields.find([other], () => true) ?? false;
 
-  if (name === "duration" && has("downstreamstatus")) {
-    return 1e-6;
+  if (!NAMES_NO_UNIT.includes(name)) {
+    return DURATION_UNITS_MS[name] ?? 1;
   }
 
-  return name === "duration" && has("respheaders") ? 1000 : (DURATION_UNITS_MS[name] ?? 1);
+  if (has("respheaders") || (has("ts") && has("caller"))) {
+    return 1000;
+  }
+
+  const isSlog = has("time") && has("msg") && /^[A-Z]+$/.test(fields.text(["level"]) ?? "");
+  const isGo = isSlog || name === "latency" || has("downstreamstatus");
+
+  return isGo && Number.isInteger(Number(value)) ? 1e-6 : 1;
 }
 
 function durationMsIn(fields: FieldIndex): number | undefined {
   return fields.find(DURATION, (value, name) =>
-    Number(value) >= 0 ? Number(value) * unitMsOf(name, fields) : readDurationMs(textOf(value)),
+    Number(value) >= 0
+      ? Number(value) * unitMsOf(name, value, fields)
+      : readDurationMs(textOf(value)),
   );
 }
 

@@ -12,7 +12,7 @@ const FRAMES = [
   String.raw`(?:from )?\S+:\d+:in `,
   String.raw`#\d+ +(?:/|[A-Z]:\\|\{main\}|\[internal|0x)`,
   String.raw`PHP +\d+\. |\[stacktrace\]|(?:PHP )?Stack trace:`,
-  String.raw`goroutine \d+ \[|\[signal SIG|stack backtrace:|note: run with .RUST_BACKTRACE`,
+  String.raw`goroutine \d+ \[|\[signal SIG|stack backtrace:|note: .*run with .RUST_BACKTRACE`,
   String.raw`\w+ \([\d.]+\) \S+:\d+:in |--- End of `,
 ];
 
@@ -36,7 +36,10 @@ const PATTERNS = [
     /^\s+(?:---> )?(?:[\w$]+\.)*(?:[A-Z]\w*)?(?:Error|Exception)(?: \(\w+\))?: /,
   ],
   ["frame", new RegExp(String.raw`^\s*(?:${FRAMES.join("|")})`)],
-  ["detail", /^[ \t]|^(?:[^\s@]+@\S+ )?(?:DETAIL|HINT|STATEMENT|CONTEXT|QUERY|LOCATION): /],
+  [
+    "detail",
+    /^[ \t]|^Caused by:$|^(?:[^\s@]+@\S+ )?(?:DETAIL|HINT|STATEMENT|CONTEXT|QUERY|LOCATION): /,
+  ],
   ["qualifiedException", /^(?:[\w$]+(?:[.\\]|::))+[A-Z][a-z][\w$]*(?::|$| \()/],
   [
     "exception",

@@ -7,6 +7,8 @@ const SCRAP = new RegExp(
     String.raw`(?:/[\w-]+)?\] +`, // the end of a bracket that held the level
     String.raw`[*#.-] +|\*\d+ `, // Redis's marks, nginx's connection
     String.raw`\(\d+\) : |<[\d.]+> `, // a process, for HAProxy and Erlang
+    String.raw`AH\d+: |\(\d+\)(?=[A-Z][a-z])`, // Apache's codes
+    String.raw`Servlet\.service\(\) for .{0,100}? threw exception \[(?=[A-Z][a-z]+ )`,
     "PM2 (?:log|error): |ERROR: ",
     String.raw`\[pool \S+\] `,
     String.raw`(?:ThreadId\(\d+\) |\w+\{[^}]*\}: ?)`, // Rust's threads and spans

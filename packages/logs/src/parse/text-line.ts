@@ -27,21 +27,22 @@ const PRIORITY = /^<(\d{1,3})>/;
 const BSD_DATE = /^[A-Z][a-z]{2} +\d\d?$/;
 const BSD_PROGRAM = / \S+ ([^\s:[]{1,100}(?: [\w.]+){0,3}?)(?:\[\d+\](?: \([^)]*\))?)?:(?: |$)/y;
 const ISO_PROGRAM = / [a-z\d][\w.-]* ([\w./()@-]+(?=\[)|kernel)(?:\[\d+\])?: /y;
-const CONTAINER_STREAM = / std(?:out|err) [FP] /y;
+const CONTAINER_STREAM = / (?:std(?:out|err) [FP]|(?:heroku|app)\[[\w.]+\]:) /y;
 
 /** Each captures a level's name. The first that matches wins. */
 const LEVEL_COLUMNS = [
   String.raw`(?:\w+\.)?(${LOUD_LEVEL})(?![\w=.-])`,
-  String.raw`[[<(] ?(?:\w*:)?([A-Za-z]{1,11}) *[\]>)]`,
+  String.raw`(?:\[\d+\])?[[<(] ?(?:\w*:)?([A-Za-z]{1,11}) *[\]>)]`,
   String.raw`(?:PHP (?:Parse |Recoverable )?|[a-z\d]+\.)?([A-Za-z]{3,11})(?: error)?(?::|\t| {2}| ?\|| - )`,
   `(${COMMON_LEVEL}) `,
+  String.raw`([DIWEF])\d? +[A-Z_-]+ +(?=\[)`,
   String.raw`(?:\d+ +\d+ )([VDIWEF]) |([VDIWEF])/(?=[\w.]+ *[(:])`,
 ].map((column) => new RegExp(String.raw`[\s|,:-]*(?:${column})`, "y"));
 
 const COLUMN = String.raw`(?:${BRACKETED}|(?![A-Za-z]*[a-z][\s|])[^\s|:[]{1,80})[\s|:]+`;
 const LATER_LEVEL = new RegExp(
   String.raw`[\s|]*(?:${COLUMN}){0,6}?(?:(?![Uu]ser |for )([A-Za-z]*[a-z])[\s|]+(?:${COLUMN})??)??` +
-    String.raw`(?:(${LOUD_LEVEL}|LOG(?=:))(?![\w=.-])|\[(${LOUD_LEVEL}|${COMMON_LEVEL}|Warning|Note) *\])`,
+    String.raw`(?:(${LOUD_LEVEL}|LOG(?=:| \[))(?![\w=.-])|\[(${LOUD_LEVEL}|${COMMON_LEVEL}|Warning|Note) *\])`,
   "y",
 );
 const LEVEL_BEFORE_STAMP = new RegExp(
@@ -50,7 +51,7 @@ const LEVEL_BEFORE_STAMP = new RegExp(
 
 /** Captures a bracketed name or a logger's name, where the column is one. */
 const TRAILING_COLUMN = new RegExp(
-  String.raw`[\s|:,-]*(?:\[([A-Za-z][A-Za-z_.-]*(?:(?: \d+)? [A-Za-z]+)*)\]|${BRACKETED}|\d[\d#]*(?=:| ?\|| +--)|` +
+  String.raw`[\s|:,-]*(?:UTC(?= -)|\[([A-Za-z][A-Za-z_.-]*(?:(?: \d+)? [A-Za-z]+)*)\]|${BRACKETED}|\d[\d#]*(?=:| ?\|| +--)|` +
     String.raw`([A-Za-z][\w$]*(?:\.[\w$]+)+(?= *:| \[)|[A-Za-z][\w$.]*(?= ?\|| +- ))(?<!Error|Exception))`,
   "y",
 );

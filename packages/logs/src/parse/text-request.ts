@@ -12,10 +12,16 @@ const COMMON_FORMAT =
 
 /** Each is matched against a message, or a whole line. `rest` is where the duration may be. */
 const OTHER_FORMATS = [
-  // uvicorn, Django, Envoy, PHP-FPM, chi
+  // Envoy, Istio
+  String.raw`^"${METHOD} ${PATH} HTTP/[\d.]+" ${STATUS} [A-Z,-]+ (?:\S+ \S+ "[^"]*" )?\d+ \d+ (?<ms>\d+) [\d-]+ "`,
+  // uvicorn, Django, PHP-FPM, chi
   String.raw`^(?:${CLIENT} [^"]{0,60}|- )?"${METHOD} ${PATH}(?: HTTP/[\d.]+)?"(?: from \S+ -)? ${STATUS}(?<rest>.*)`,
   // HAProxy
   String.raw`^${CLIENT} \[\S+\] \S+ \S+ (?:-?\d+/){4}\+?(?<ms>\d+) ${STATUS}[^"]*"${METHOD} ${PATH}`,
+  // uWSGI
+  String.raw`^\[pid: [^\]]+\] ${CLIENT} [^/]+\] ${METHOD} ${PATH} => generated \d+ bytes in (?<ms>\d+) msecs [^(]*\(HTTP/[\d.]+ ${STATUS}`,
+  // tower-http
+  String.raw`^\S+ +[A-Z]+ \w+\{method=${METHOD} uri=${PATH} [^}]*\}: \S+ finished processing request latency=(?<rest>\S+ \S+) status=${STATUS}`,
   // Gin
   String.raw`^\[GIN\][^|]+\| ${STATUS} \|(?<rest>[^|]*)\| *${CLIENT} *\| *${METHOD} +"?${PATH}`,
   // morgan, Next.js, Serilog, ASP.NET, Koa, Hono

@@ -3,7 +3,7 @@ import { type Level, rankOf } from "../levels.js";
 // Programs disagree with their operators about what matters. Each pattern here is anchored to the
 // start of a message, where a stranger's text cannot stand.
 
-const PROCESS = String.raw`(?:AH\d+: )?(?:child|worker|process|server process|background worker|app|pid)\b[^"]{0,80}?`;
+const PROCESS = String.raw`(?:current |former )?(?:child|worker|process|server process|background worker|app|pid)\b[^"]{0,80}?`;
 const ENDED = "(?:exit(?:ed)?|terminated|killed|died|was sent)";
 const CRASH_SIGNAL = String.raw`SIG(?:SEGV|BUS|ABRT|ILL|FPE|KILL)|signal:? (?:[46789]|11)\b|Segmentation fault|core dumped`;
 const UNIT = String.raw`[\w@.-]+\.service: `;
@@ -22,6 +22,8 @@ const UNDERSTATED: [Level, RegExp][] = [
       String.raw`(?:backend|proxy) '?\S+ has no server available`,
       String.raw`gave up: \S+ entered FATAL state`,
       String.raw`thread 'main'(?: \(\d+\))? (?:panicked|has overflowed)`,
+      String.raw`memory allocation of \d+ bytes failed`,
+      String.raw`\S*(?:mysqld|mariadbd) got signal`,
     ),
   ],
   [
@@ -31,7 +33,7 @@ const UNDERSTATED: [Level, RegExp][] = [
       String.raw`${PROCESS}exited with (?:exit )?code \[?[1-9]`,
       String.raw`exited: \S+ \(.*not expected\)`,
       `${UNIT}Failed with result`,
-      String.raw`(?:AH\d+: )?server reached (?:pm\.)?(?:max_children|MaxRequestWorkers)`,
+      String.raw`server reached (?:pm\.)?(?:max_children|MaxRequestWorkers)`,
       String.raw`\d+ worker_connections are not enough`,
       String.raw`Server \S+ is DOWN`,
       String.raw`Completed 5\d\d [A-Z]`,
@@ -48,10 +50,14 @@ const OVERSTATED: [Level, RegExp][] = [
       '(?:directory index of )?"[^"]*" is (?:not found|forbidden)',
       "access forbidden by rule|client (?:sent|closed|prematurely)",
       String.raw`SSL_(?:do_handshake|read)\(\) failed(?!.*upstream)`,
-      "(?:FastCGI sent in stderr:|AH01071: Got error) .Primary script unknown",
-      String.raw`(?:AH\d+: )?(?:File does not exist: /|script (?:'.*' )?not found or unable to stat|client denied by server|Invalid (?:URI|method) in request|Cannot serve directory|Directory index forbidden)`,
+      "(?:FastCGI sent in stderr:|Got error) .Primary script unknown",
+      "(?:File does not exist: /|script (?:'.*' )?not found or unable to stat|client denied by server|Invalid (?:URI|method) in request|Cannot serve directory|Directory index forbidden)",
+      "invalid URI path|Hostname \\S+ provided via SNI|SSL_accept error from",
       String.raw`\S+ \[\S+\] \S+: (?:SSL handshake failure|Connection \w+ during SSL)`,
       "http2?: TLS handshake error from",
+      String.raw`java\.lang\.IllegalArgumentException: (?:Invalid character found in|Request header is too large)`,
+      String.raw`[\w.]*(?:ClientAbort|AsyncRequestNotUsable)Exception\b`,
+      String.raw`(?:[\w :]{0,40}error=")?(?:accept|close) (?:tcp|udp) \S+ use of closed network connection`,
       "Invalid HTTP_HOST header|Invalid HTTP request|Not Found: /",
       String.raw`(?:Uncaught PHP Exception )?[\w:.\\]*(?:RoutingError|UnknownHttpMethod|NotFoundHttpException|MethodNotAllowedHttpException|NoResourceFoundException|DisallowedHost)\b`,
       `${PROCESS}was sent SIG(?:TERM|HUP|INT|QUIT)`,
@@ -66,6 +72,11 @@ const OVERSTATED: [Level, RegExp][] = [
       'user "[^"]*"(?:: password mismatch| was not found in)',
       "terminating .{0,40} due to administrator command",
       "the database system is (?:starting up|shutting down)",
+      "ModSecurity: (?:Access denied|Warning)",
+      String.raw`open socket #\d+ left in connection|aborting$`,
+      "(?:aborting with incomplete response|http: proxy error): (?:reading: )?context canceled",
+      // Rails answers these with a 4xx. In a job, where they are faults, a colon follows the name.
+      String.raw`Action(?:Controller|Dispatch)::[\w:]*(?:InvalidAuthenticityToken|UnknownFormat|BadRequest|InvalidType|ParameterMissing) \(|ActiveRecord::RecordNotFound \(`,
       "canceling statement due to user request|connection to client lost",
     ),
   ],

@@ -5,6 +5,7 @@ export const TAIL_BYTES = 256;
 /** The rest of a longer line is skipped. */
 const MAX_LINE_BYTES = 1024 * 1024;
 const NEWLINE = 0x0a;
+const RETURN = 0x0d;
 const NOTHING: Buffer = Buffer.alloc(0);
 
 /** A stretch of a file's content, in bytes after decompression. */
@@ -52,6 +53,13 @@ function withoutLeadingNuls(chunk: Buffer): Buffer {
   return start < 0 ? NOTHING : chunk.subarray(start);
 }
 
+/** Where no LF ends a line, a CR does. */
+function withLineEnds(chunk: Buffer): Uint8Array {
+  return chunk.includes(NEWLINE) || !chunk.includes(RETURN)
+    ? chunk
+    : chunk.map((byte) => (byte === RETURN ? NEWLINE : byte));
+}
+
 /** Whole lines, each with its line break, and where in the file they end. */
 export interface Block {
   bytes: Buffer;
@@ -67,15 +75,17 @@ export async function* readBlocks(file: LogFile, span: Span): AsyncGenerator<Blo
   let isMidLine = span.startsMidLine ?? false;
 
   for await (const chunk of readContent(file, span.start, span.end)) {
-    const linesEnd = chunk.lastIndexOf(NEWLINE) + 1;
+    const text = withLineEnds(chunk);
+    const linesEnd = text.lastIndexOf(NEWLINE) + 1;
 
     if (linesEnd > 0) {
-      const lines = chunk.subarray(0, linesEnd);
+      const lines = text.subarray(0, linesEnd);
       const wasCut = isMidLine || unfinished.length >= MAX_LINE_BYTES;
       const kept = wasCut ? lines.subarray(lines.indexOf(NEWLINE)) : lines;
       const bytes = Buffer.concat([unfinished, kept]);
+      const tail = lastBytes(recent, chunk.subarray(0, linesEnd));
 
-      yield { bytes, endOffset: offset + linesEnd, tail: lastBytes(recent, lines) };
+      yield { bytes, endOffset: offset + linesEnd, tail };
       unfinished = NOTHING;
       isMidLine = false;
     }

@@ -178,6 +178,18 @@ describe("forecasts", () => {
     ).toHaveLength(1);
   });
 
+  it("pages on the first day only for a climb that outlasts a backup", async () => {
+    const site = shop();
+    const severities = [];
+
+    for (const step of times(15, (index) => index)) {
+      site.host.disk = 50 + step;
+      severities.push((await site.after(5 * MINUTE, orders)).sightings[0]?.severity);
+    }
+
+    expect([severities[7], severities[12], severities[14]]).toEqual(["minor", "minor", "major"]);
+  });
+
   it.each([
     ["one jump", "disk", [50, 50, 50, 50, 70, 70, 70, 70, 70]],
     ["slow growth", "disk", times(12, (step) => 50 + step / 10)],

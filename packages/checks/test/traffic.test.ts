@@ -67,6 +67,26 @@ describe("after half an hour of logs", () => {
     expect(await raised(10)).toEqual([]);
   });
 
+  it("keeps a slow route's finding when the whole site follows", async () => {
+    const site = await running();
+    const keysAfter = async (change) =>
+      (await site.after(25 * MINUTE, (at) => visitors(at, change))).sightings.map(({ key }) => key);
+
+    expect(await keysAfter(only("GET /cart", { ms: 900 }))).toEqual(["slow:GET /cart"]);
+    expect(await keysAfter(() => ({ ms: 900 }))).toEqual(["slow:site", "slow:GET /cart"]);
+  });
+
+  it("takes no health checks for visitors", async () => {
+    const site = shop();
+    const checks = (at) => times(6, () => request(at, "GET /healthz"));
+
+    await site.after(HOUR, (at) => [visitors(at), checks(at)]);
+
+    expect((await site.after(25 * MINUTE, checks)).sightings).toMatchObject([
+      { key: "traffic:stopped", severity: "major" },
+    ]);
+  });
+
   it.each([
     ["faster pages", (at) => visitors(at, () => ({ ms: 5 }))],
     ["pages that are twice as slow", (at) => visitors(at, () => ({ ms: 200 }))],

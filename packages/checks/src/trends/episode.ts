@@ -20,6 +20,8 @@ export const episodeSchema = z.object({
   usual: z.object({ low: z.number(), high: z.number(), expected: z.number() }),
   isUnusual: z.boolean(),
   isRaised: z.boolean(),
+  /** It has had a finding of its own. */
+  isTold: z.boolean().optional(),
 });
 
 export type Episode = z.output<typeof episodeSchema>;
@@ -85,6 +87,7 @@ export function stepEpisode(
     usual: earlier?.usual ?? { low, high, expected },
     isUnusual: earlier?.isUnusual || judgement.unusual,
     isRaised: earlier?.isRaised ?? false,
+    isTold: earlier?.isTold,
   };
 
   return { ...episode, isRaised: episode.isRaised || (episode.isUnusual && hasLasted(episode)) };

@@ -57,9 +57,8 @@ function dueIn(lull: Lull, at: number, { basis, quietest }: Judgement): number {
 }
 
 /** The log-likelihood ratio of the lull against the usual pace, for events that come in clumps. */
-function evidenceOf({ seen, due }: Lull, { jumps, volume }: Flow): number {
-  const measured = jumps / (volume || 1);
-  const clumping = measured < BY_THE_CLOCK ? BY_THE_CLOCK : Math.max(1, measured);
+function evidenceOf({ seen, due }: Lull, flow: Flow): number {
+  const clumping = isByTheClock(flow) ? BY_THE_CLOCK : Math.max(1, flow.jumps / flow.volume);
 
   return (due - seen - (seen > 0 ? seen * Math.log(due / seen) : 0)) / clumping;
 }
@@ -131,6 +130,10 @@ export function stepFlow(
   flow.last = count;
 
   return judgement;
+}
+
+export function isByTheClock({ jumps, volume }: Flow): boolean {
+  return jumps / (volume || 1) < BY_THE_CLOCK;
 }
 
 export function isStopped(flow: Flow | undefined): boolean {

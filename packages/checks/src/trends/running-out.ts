@@ -18,6 +18,9 @@ const KEPT_MS = 8 * HOUR_MS;
 const MIN_SPACING_MS = 4 * MINUTE_MS;
 const MAJOR_WITHIN_MS = 6 * HOUR_MS;
 
+/** For a young climb at an hour whose habits are not known yet, which may be a nightly backup. */
+const DOUBTFUL_MAJOR_WITHIN_MS = 2 * HOUR_MS;
+
 /** A fall of this many points ends a climb. Three such ends in two days are a habit. */
 const FALL_POINTS = 5;
 const HABITUAL_PEAKS = 3;
@@ -94,10 +97,11 @@ function leastRise(samples: Gauge["samples"], count: number, isMemory: boolean):
 function forecastOf(
   { samples, raisedAt }: Gauge,
   { isMemory }: Resource,
+  windows = WINDOWS,
 ): (Forecast & { since: number }) | undefined {
   const last = samples.at(-1) ?? { at: 0, value: 0 };
 
-  for (const { lengthMs, horizonMs } of WINDOWS) {
+  for (const { lengthMs, horizonMs } of windows) {
     const start = samples.findLastIndex(({ at }) => last.at - at >= lengthMs);
     const window = start < 0 ? [] : samples.slice(Math.max(0, Math.min(start, samples.length - 6)));
     const [first = last] = window;
@@ -153,16 +157,25 @@ function recordGrowth(
   }
 }
 
+function isDoubtful(resource: Resource, gauge: Gauge, { series, now }: Sources): boolean {
+  const { basis } = series.usual(`growth:${resource.name}`, now);
+
+  return !["hour", "weekday"].includes(basis) && !forecastOf(gauge, resource, WINDOWS.slice(1));
+}
+
 function sight(
-  { name, title, percent, advice }: Resource,
+  resource: Resource,
+  gauge: Gauge,
   forecast: Forecast & { since: number },
   sources: Sources,
 ): Sighting {
+  const { name, title, percent, advice } = resource;
   const leftMs = forecast.fullAt - sources.now;
+  const majorMs = isDoubtful(resource, gauge, sources) ? DOUBTFUL_MAJOR_WITHIN_MS : MAJOR_WITHIN_MS;
 
   return {
     key: `filling:${name}`,
-    severity: leftMs <= MAJOR_WITHIN_MS ? "major" : "minor",
+    severity: leftMs <= majorMs ? "major" : "minor",
     title: `${title} will be full in about ${span(leftMs)}: ${percent.toFixed(0)}% used, and growing by ${rounded(forecast.perHour)}% an hour`,
     detail: `At this pace it is full at ${clockTime(forecast.fullAt, sources)}. ${advice}`,
     facts: { cause: "separate", kind: "state", firstAt: forecast.since, series: name },
@@ -186,7 +199,7 @@ async function look(context: CheckContext<State>): Promise<Look<State>> {
       (gauge.raisedAt !== undefined || !isHabit(resource, gauge, forecast, context))
     ) {
       gauge.raisedAt = now;
-      sightings.push(sight(resource, forecast, context));
+      sightings.push(sight(resource, gauge, forecast, context));
     } else if (now - (gauge.raisedAt ?? 0) > HOUR_MS / 2) {
       gauge.raisedAt = undefined;
     }
@@ -215,7 +228,7 @@ export const runningOutCheck = defineCheck({
     needs: "It needs 35 minutes of looks, and six at the least.",
     raises: {
       "filling:*":
-        "At a pace that has held for 35 minutes, a disk will be full within 12 hours or memory within 8. A pace that has held for 3 hours is forecast twice as far. Within 6 hours it is major.",
+        "At a pace that has held for 35 minutes, a disk will be full within 12 hours or memory within 8. A pace that has held for 3 hours is forecast twice as far. Within 6 hours it is major. On the first day it may be a nightly backup, so it is major only within 2 hours, or once it has held for 70 minutes.",
     },
   },
   state: stateSchema,

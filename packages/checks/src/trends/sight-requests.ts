@@ -121,6 +121,12 @@ function sightSymptom(symptom: Symptom, state: Site, site: Scope, sources: Sourc
     );
   const raised = routes.filter(({ episode }) => episode.isRaised);
 
+  function sightRoute(route: Trouble): Sighting {
+    route.episode.isTold = true;
+
+    return sight(route, [route], state, sources);
+  }
+
   // When no route has slowed down, the site has only been asked for more of its slow ones.
   const isOtherMix =
     symptom === "slow" &&
@@ -132,14 +138,20 @@ function sightSymptom(symptom: Symptom, state: Site, site: Scope, sources: Sourc
   if (whole?.episode.isRaised && !isOtherMix && (routes.length !== 1 || raised.length === 0)) {
     state.spokenUntil[symptom] = routes.length > 1 ? whole.episode.until : 0;
 
-    return [sight(whole, routes, state, sources)];
+    // A route that has its own finding keeps it, or it would be called recovered.
+    return [
+      sight(whole, routes, state, sources),
+      ...raised.filter(({ episode }) => episode.isTold).map(sightRoute),
+    ];
   }
 
   // A quiet route is the last to show that the site has recovered, and is no new problem.
   return raised
-    .filter(({ episode }) => episode.latestSince >= (state.spokenUntil[symptom] ?? 0))
-    .slice(0, MAX_ROUTES_RAISED)
-    .map((route) => sight(route, [route], state, sources));
+    .filter(
+      ({ episode }) => episode.isTold || episode.latestSince >= (state.spokenUntil[symptom] ?? 0),
+    )
+    .filter(({ episode }, index) => episode.isTold || index < MAX_ROUTES_RAISED)
+    .map(sightRoute);
 }
 
 /** The site and routes that are slow, failing, throttled or not found. */

@@ -2,13 +2,17 @@ import type { RouteCounts } from "@watch/logs";
 import type { Sources } from "../check.js";
 import { countBetween, sumRequests } from "../logs/request-counts.js";
 import type { Sighting } from "../sighting.js";
-import { DAY_MS, HOUR_MS } from "../time.js";
+import { BUCKET_MINUTES, DAY_MS, HOUR_MS } from "../time.js";
 import { clockTime, rate } from "../wording.js";
-import { type Stop, stopOf } from "./flow.js";
+import { isByTheClock, type Stop, stopOf } from "./flow.js";
 import type { Site } from "./routes.js";
 import { type Scope, SITE, seriesOf } from "./scope.js";
 
 const MAX_ROUTES_RAISED = 3;
+
+/** Monitors ask for so many routes at most. Of the other requests, this share is nearly all. */
+const MAX_MONITORED_ROUTES = 2;
+const NEARLY_ALL = 0.7;
 
 /** The log reader may learn that `/blog/hello` is one of `/blog/:slug`, and count it there. */
 function isRenamed(name: string, names: readonly string[]): boolean {
@@ -27,6 +31,30 @@ function isRenamed(name: string, names: readonly string[]): boolean {
 /** A route that one crawl or import used for an hour is not missed afterwards. */
 function isEstablished(scope: Scope, site: Scope): boolean {
   return scope.firstAt - site.firstAt <= HOUR_MS / 4 || scope.lastAt - scope.firstAt >= DAY_MS;
+}
+
+function paceOf(scopes: readonly Scope[]): number {
+  return scopes.reduce(
+    (sum, { flow }) => sum + (flow.lull?.usual ?? flow.lull?.pace ?? flow.pace),
+    0,
+  );
+}
+
+/** A load balancer's checks go on when no visitor gets through, and can outnumber the visitors. */
+function areOnlyMonitorsLeft(routes: readonly Scope[]): boolean {
+  const monitored = routes.filter(({ flow }) => !flow.lull && isByTheClock(flow));
+  const visited = routes.filter((route) => !monitored.includes(route));
+  const silent = visited.filter(({ flow }) => flow.lull);
+
+  return monitored.length <= MAX_MONITORED_ROUTES && paceOf(silent) >= NEARLY_ALL * paceOf(visited);
+}
+
+function stopOfVisitors(stops: readonly Stop[], site: Scope, routes: readonly Scope[]): Stop {
+  return {
+    since: Math.min(...stops.map(({ since }) => since)),
+    perMinute: site.flow.last / BUCKET_MINUTES,
+    usualPerMinute: paceOf(routes) / BUCKET_MINUTES,
+  };
 }
 
 function sight(name: string, stop: Stop, sources: Sources): Sighting {
@@ -68,20 +96,18 @@ export function sightStops(
     return [sight(SITE, whole, sources)];
   }
 
-  return Object.entries(routes)
-    .flatMap(([name, scope]) => {
-      const stop = stopOf(scope.flow, open[name]?.count ?? 0, sources.now);
+  const stops = Object.entries(routes).flatMap(([name, scope]) => {
+    const stop = stopOf(scope.flow, open[name]?.count ?? 0, sources.now);
+    const later = Object.keys(ranks).filter(
+      (other) => (routes[other]?.firstAt ?? Number.POSITIVE_INFINITY) > scope.firstAt,
+    );
 
-      return stop &&
-        isEstablished(scope, site) &&
-        !isRenamed(
-          name,
-          Object.keys(ranks).filter(
-            (other) => (routes[other]?.firstAt ?? Number.POSITIVE_INFINITY) > scope.firstAt,
-          ),
-        )
-        ? [sight(name, stop, sources)]
-        : [];
-    })
-    .slice(0, MAX_ROUTES_RAISED);
+    return stop && isEstablished(scope, site) && !isRenamed(name, later) ? [{ name, ...stop }] : [];
+  });
+
+  if (stops.length > 1 && areOnlyMonitorsLeft(Object.values(routes))) {
+    return [sight(SITE, stopOfVisitors(stops, site, Object.values(routes)), sources)];
+  }
+
+  return stops.slice(0, MAX_ROUTES_RAISED).map((stop) => sight(stop.name, stop, sources));
 }

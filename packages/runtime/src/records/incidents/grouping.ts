@@ -2,7 +2,7 @@ import { HOUR_MS, MINUTE_MS } from "../../util/clock.js";
 import { idOf, isActive, isStanding, type TrackedFinding } from "../findings/finding.js";
 import { type Diagnosis, diagnose } from "./diagnose.js";
 import type { TrackedIncident } from "./incident.js";
-import { byLikelihood, explains, TOGETHER_MS } from "./likeliest-cause.js";
+import { byLikelihood, explains, isSameError, TOGETHER_MS } from "./likeliest-cause.js";
 
 /** An incident takes in later symptoms for this long. After that, a new finding is a new problem. */
 const SYMPTOMS_MS = HOUR_MS;
@@ -61,7 +61,9 @@ function fitOf(incident: TrackedIncident, finding: TrackedFinding): number {
     return Number(ageMs <= TOGETHER_MS && isSameMatter(finding, lead));
   }
 
-  if (own.topic !== undefined && own.topic === leads.topic) {
+  const isSameTopic = own.topic !== undefined && own.topic === leads.topic;
+
+  if (isSameTopic || standing.some((other) => isSameError(other, finding))) {
     return 3;
   }
 

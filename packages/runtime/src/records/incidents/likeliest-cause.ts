@@ -41,6 +41,14 @@ export function explains(cause: Kind, effect: Kind): boolean {
   return SYMPTOMS.has(effect.cause) && rankOf(effect) >= rankOf(cause) && cause.cause !== "silence";
 }
 
+/** A logged error, and the surge of that same error. */
+export function isSameError(left: TrackedFinding, right: TrackedFinding): boolean {
+  const isSeriesOf = (surge: TrackedFinding, { key }: TrackedFinding): boolean =>
+    key.startsWith("log:") && surge.facts?.series === key;
+
+  return isSeriesOf(left, right) || isSeriesOf(right, left);
+}
+
 /** A first look reads old errors too. Those had stopped well before something else began. */
 function isBygone(finding: TrackedFinding, all: readonly TrackedFinding[]): boolean {
   return all.some(
@@ -65,9 +73,16 @@ export function byLikelihood(findings: readonly TrackedFinding[]): TrackedFindin
   // A few logged errors can be why many requests fail. Otherwise, the minor never leads the major.
   const majors = ranked.filter(({ finding }) => finding.severity === "major");
   const areSymptoms = majors.every(({ cause }) => SYMPTOMS.has(cause));
+  const areFailures = majors.some(({ cause }) => cause === "failing_requests");
+
+  // An error that comes and goes is no reason for a slow site or a silent job.
+  const mayLead = ({ facts, relapses }: TrackedFinding): boolean =>
+    areSymptoms &&
+    facts?.kind === "event" &&
+    (areFailures || majors.length === 0 || relapses === 0);
 
   const scoreOf = ({ finding, ...diagnosis }: (typeof ranked)[number]): number[] => [
-    Number(finding.severity === "minor" && !(areSymptoms && finding.facts?.kind === "event")),
+    Number(finding.severity === "minor" && !mayLead(finding)),
     Number(finding.source === "model"),
     rankOf(diagnosis),
     Number(finding.severity === "minor"),

@@ -4,7 +4,7 @@ import { isActive, isWorse, type TrackedFinding } from "../findings/finding.js";
 import { newsOf } from "../lifecycle.js";
 import { diagnose } from "./diagnose.js";
 import type { TrackedIncident } from "./incident.js";
-import { explains } from "./likeliest-cause.js";
+import { explains, isSameError } from "./likeliest-cause.js";
 import { summarize } from "./summary.js";
 
 /** After the first, further news of a growing incident is batched for this long. */
@@ -63,7 +63,8 @@ function hasGrown(incident: TrackedIncident, told: Told): boolean {
 
   const isFurtherProblem = (finding: TrackedFinding): boolean =>
     (finding === findings[0] || finding.severity === incident.severity) &&
-    !explains(told, diagnose(finding));
+    !explains(told, diagnose(finding)) &&
+    !findings.some((other) => isSameError(other, finding) && isTold(incident, other));
 
   return (
     untoldFindings(incident).some(isFurtherProblem) ||

@@ -129,6 +129,16 @@ function listFindings(
     : undefined;
 }
 
+/** The title of a series' finding says since when, and two times would contradict each other. */
+function describeStart(summary: Summary, start: string): string {
+  const isInTitle = summary.findings[0]?.facts?.series && /since \d/.test(summary.title);
+  const parts = [!isInTitle && `since ${start}`, describeImpact(summary)].filter(Boolean);
+
+  return parts
+    .join(", ")
+    .replace(/^(.)(.*)/s, (_, first, rest) => `${first.toUpperCase()}${rest}.`);
+}
+
 function describeOpen(
   incident: TrackedIncident,
   summary: Summary,
@@ -136,13 +146,12 @@ function describeOpen(
 ): (string | false | undefined)[] {
   const { update, now, timeZone } = occasion;
   const { startedAt, regressionOf, lifecycle, told, explanation } = incident;
-  const impact = describeImpact(summary);
-  const since = `Since ${timeInWords(startedAt, now, timeZone)}${impact ? `, ${impact}` : ""}.`;
+  const since = describeStart(summary, timeInWords(startedAt, now, timeZone));
   const isOpening = update === "opened";
   const isExplained = isOpening || !told?.hasExplanation;
 
   if (update === "explained") {
-    return [inlineText(since), explanation];
+    return [since && inlineText(since), explanation];
   }
 
   const regression =

@@ -6,6 +6,11 @@ import { epochOf } from "./sight-error.js";
 const STARTED =
   /^(Starting gunicorn|Handling signal: hup|Application startup complete|Puma starting|Started \w+Application in|(Server |App )?(is )?(listening|running) (on|at))|\bready (to (accept|handle)|for) connections/i;
 
+/** A container's or a unit's log bears its name. A file's does not. */
+function writerOf(path: string): string {
+  return /^(?:docker|journal):(.+)/.exec(path)?.[1] ?? `The program that writes ${path}`;
+}
+
 /** The latest start that each log tells of. */
 export function restartsIn({ groups }: Logs): TimelineEvent[] {
   const starts = groups
@@ -15,7 +20,7 @@ export function restartsIn({ groups }: Logs): TimelineEvent[] {
 
   return [...new Map(starts.map(({ path, at }) => [path, at]))].map(([path, at]) => ({
     kind: "restart",
-    title: `The program that writes ${path} started`,
+    title: `${writerOf(path)} started`,
     at,
   }));
 }

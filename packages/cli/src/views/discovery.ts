@@ -41,7 +41,7 @@ export function describeDiscovery(discovery: Discovery, screen: Screen): string 
 
 export function describeWriting({ proposals, isWritten }: Discovery): string {
   if (isWritten) {
-    return "Added what was found to watchd.yaml. `watchd doctor` tries each one.";
+    return "Added what was found to watchd.yaml. `watchd run` tries each one.";
   }
 
   return proposals.length > 0

@@ -88,9 +88,9 @@ const SIGNATURES: readonly Signature[] = [
 const PENDING_MIGRATION =
   /migrations?\b.*\b(pending|unapplied|not (been )?(applied|run))|(pending|unapplied) migration/i;
 
-/** What a framework logs ahead of any exception, which follows it in the title after a bar. */
+/** What a framework logs ahead of any exception, perhaps under a logger's name. The exception follows a bar. */
 const WRAPPER =
-  /^(Internal Server Error|Exception (on|in)|(Unhandled|Uncaught) (exception|error)|Traceback)[^|]* \| /i;
+  /^([\w.-]+: )?(Internal Server Error|Exception (on|in)|(Unhandled|Uncaught) (exception|error)|Traceback)[^|]* \| /i;
 
 const BARE_FAILURE = /^(Internal Server Error|Bad Gateway|Service Unavailable): \S*$/;
 

@@ -28,7 +28,7 @@ test("with no model named, the checks run alone, whatever the environment names"
   const { code, output } = await evaluate(["crash", "webhook"], { WATCHD_MODEL: "other" });
 
   expect(code).toBe(0);
-  expect(output).toMatch(/^Checks alone \(2\) +1 +1 +0 /m);
+  expect(output).toMatch(/^Checks alone \(2\) +1 +1 +2\.5 +1 +1 +0 +0 /m);
   expect(output).not.toContain("plus model");
 });
 
@@ -42,7 +42,7 @@ test("a model is scored beside the checks, and its transcript is kept", async ()
     "healthy-laravel",
   ]);
 
-  expect(output).toMatch(/^Checks plus model \(1\) .* 0\/1 +100 +200 +40 +0\.0002 /m);
+  expect(output).toMatch(/^Checks plus model \(1\) .* 0\/1 +100 +200 +40 +0\.0002$/m);
   expect(read("healthy-laravel.model.txt")).toContain("return watch.all_clear()");
   expect(JSON.parse(read("scores.json")).results).toHaveLength(2);
 });

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { HOUR } from "../watch/world.js";
+import { HOUR, inTurn } from "../watch/world.js";
 import { CRASH, cart, createShop } from "./support.js";
 
 describe("a deploy", () => {
@@ -108,6 +108,24 @@ it("a new kind of warning wakes the model once, and a known one or a visitor's d
   await shop.tick();
 
   expect(shop.prompts()).toEqual([expect.stringMatching(/warning, new, 1 ×.*\n.*is 40 s behind/)]);
+  expect(shop.sent).toEqual([]);
+});
+
+it("a health agent that reads for itself and ends in the older way keeps working", async () => {
+  const agent =
+    "---\nschedule: 5m\nprobe: builtin:health\n---\nBegin with the warnings and changes.";
+  const shop = await createShop({ agent });
+  const lua =
+    "watch.logs('**/*.log', {level='warning', since='1d'}) watch.git_diff() watch.all_clear()";
+
+  shop.answer = inTurn(lua, "All is well.");
+  shop.commit("First", { "src/a.js": "const first = 1;\n" });
+
+  expect(await shop.tick(2)).toMatchObject([
+    { verdict: "all_clear", turns: 2 },
+    { status: "quiet" },
+  ]);
+  expect(shop.prompts()).toEqual([expect.stringContaining("+const first")]);
   expect(shop.sent).toEqual([]);
 });
 

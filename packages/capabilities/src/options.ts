@@ -1,5 +1,4 @@
 import type { Mask } from "./secrets/mask.js";
-import type { StackCommands } from "./stack.js";
 
 export interface Limits {
   globMatches: number;
@@ -73,8 +72,6 @@ export interface CapabilityOptions {
   /** Whether each email address in a log gives way to a stand-in. Default: true. */
   maskEmails?: boolean;
   fetch?: FetchOptions;
-  /** The built-in names of `introspect`: `stackCommands` from `@watch/checks`. Default: none. */
-  stacks?: readonly StackCommands[];
   /** Further names for `introspect`, each a fixed argument list. */
   commands?: Readonly<Record<string, readonly string[]>>;
   introspectAllowlist?: readonly string[];

@@ -1,5 +1,4 @@
 import type { z } from "zod";
-import type { Commands } from "./application.js";
 import type { Sample, Series } from "./series.js";
 import type { CheckSettings } from "./settings.js";
 import type { Lead, Sighting, TimelineEvent } from "./sighting.js";
@@ -72,8 +71,6 @@ export interface Check<State = unknown> {
   /** It is stored with each finding, so it never changes. It has no colon. */
   id: string;
   declaration: Declaration;
-  /** For a stack: detects it, and gives the commands that `introspect` is to offer. */
-  commands?: Commands;
   state?: z.ZodType<State>;
   /** Default: 60 s. */
   timeoutMs?: number;

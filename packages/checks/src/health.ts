@@ -51,6 +51,3 @@ export const healthChecks: readonly Check[] = [
   systemdCheck,
   jobsCheck,
 ];
-
-/** For the `stacks` option of `createCapabilities`. */
-export const stackCommands = healthChecks.flatMap(({ commands }) => commands ?? []);

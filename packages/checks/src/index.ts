@@ -9,7 +9,7 @@ export {
 } from "./check.js";
 export { isCode } from "./code-paths.js";
 export { type CheckedKeys, type Coverage, coverageOf } from "./coverage.js";
-export { healthChecks, stackCommands } from "./health.js";
+export { healthChecks } from "./health.js";
 export { isToolLog, logPatterns } from "./logs/find-logs.js";
 export type { Logs } from "./logs/read-logs.js";
 export { describeLooks } from "./report.js";

@@ -1,21 +1,25 @@
-import { chmodSync } from "node:fs";
+import fs, { chmodSync } from "node:fs";
+import { syncBuiltinESMExports } from "node:module";
 import { join } from "node:path";
 import { createCapabilities, parseArguments } from "@watch/capabilities";
 import { scratchDir, writeFiles } from "@watch/testing/scratch";
-import { coverageOf, healthChecks, runChecks, stackCommands } from "../src/index.js";
+import { coverageOf, healthChecks, runChecks } from "../src/index.js";
 
 export const MINUTE = 60_000;
 
 /** Whether systemd runs is the test's choice, and not this machine's. */
-function stacksOn({ runsSystemd }) {
-  return stackCommands.map((commandsOf) => (app) => {
-    const findFile = (...paths) =>
-      paths[0] === "/run/systemd/system"
-        ? (runsSystemd && paths[0]) || undefined
-        : app.findFile(...paths);
+function withSystemd(isRunning, create) {
+  const { existsSync } = fs;
 
-    return commandsOf({ ...app, findFile });
-  });
+  fs.existsSync = (path) => (path === "/run/systemd/system" ? isRunning : existsSync(path));
+  syncBuiltinESMExports();
+
+  try {
+    return create();
+  } finally {
+    fs.existsSync = existsSync;
+    syncBuiltinESMExports();
+  }
 }
 
 /** A real folder. PATH holds only its `tools` folder, so that none of the host's programs can run. */
@@ -35,13 +39,7 @@ export function application(files, { dir = scratchDir(), runsSystemd = false, ..
   }
 
   const capabilities = (more = {}) =>
-    createCapabilities({
-      readRoot: dir,
-      env,
-      stacks: stacksOn({ runsSystemd }),
-      ...options,
-      ...more,
-    });
+    withSystemd(runsSystemd, () => createCapabilities({ readRoot: dir, env, ...options, ...more }));
 
   async function call(name, ...values) {
     const capability = capabilities().find((candidate) => candidate.name === name);

@@ -3,13 +3,12 @@ import { readFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { delimiter, resolve } from "node:path";
 import type { Surroundings } from "../options.js";
-import type { Application } from "../stack.js";
 import { ownerOf } from "./account.js";
 import { program } from "./command.js";
+import type { Application } from "./stacks/stack.js";
 
 export type InApplication = Surroundings & { readRoot: string };
 
-/** What a stack gets, to detect itself and to make its commands. */
 export function openApplication(surroundings: InApplication): Application {
   const { readRoot: root, env, appEnv } = surroundings;
 

@@ -1,9 +1,9 @@
 import { CapabilityError } from "../capability-error.js";
 import type { Surroundings } from "../options.js";
 import { runProgram } from "../run-program.js";
-import type { Command, CommandOptions } from "../stack.js";
 import { environmentOf, ownerOf } from "./account.js";
 import { selectorsOf } from "./selectors.js";
+import type { Command, CommandOptions } from "./stacks/stack.js";
 
 const MAX_RAW_BYTES = 16 * 1024 * 1024;
 

@@ -4,13 +4,31 @@ import { type Capability, defineCapability } from "../capability.js";
 import { CapabilityError } from "../capability-error.js";
 import { lookAt } from "../file-errors.js";
 import { describeFailure, maskAndCut } from "../secrets/masking.js";
-import type { Command } from "../stack.js";
 import { type InApplication, openApplication } from "./application.js";
 import { program } from "./command.js";
 import { APPLICATION_STACKS } from "./selectors.js";
+import { djangoCommands } from "./stacks/django.js";
+import { dockerCommands } from "./stacks/docker.js";
+import { laravelCommands } from "./stacks/laravel.js";
+import { nodeCommands } from "./stacks/node.js";
+import { pm2Commands } from "./stacks/pm2.js";
+import { railsCommands } from "./stacks/rails.js";
+import type { Command } from "./stacks/stack.js";
+import { systemdCommands } from "./stacks/systemd.js";
 
 /** A little over what a program's output is cut to, so that none is cut twice. */
 const MAX_OUTPUT_BYTES = 66 * 1024;
+
+/** Each gives its read-only commands by name, and none where its stack is absent. */
+const STACKS = [
+  laravelCommands,
+  djangoCommands,
+  railsCommands,
+  nodeCommands,
+  pm2Commands,
+  dockerCommands,
+  systemdCommands,
+];
 
 const INTERPRETER =
   /^(?:php|python|ruby|node)[\d.]*$|^(?:composer|bundle|rake|rails|poetry|pipenv|uv|npm|npx|yarn|pnpm)$/;
@@ -31,7 +49,7 @@ function availableCommands(app: InApplication): Map<string, Command> {
   const application = openApplication(app);
 
   const all = [
-    ...(app.stacks ?? []).flatMap((commandsOf) => Object.entries(commandsOf(application))),
+    ...STACKS.flatMap((commandsOf) => Object.entries(commandsOf(application))),
     ...Object.entries(app.commands ?? {}).map(
       ([name, argv]) => [name, ownerCommand(app, argv)] as const,
     ),

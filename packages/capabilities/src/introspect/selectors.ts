@@ -1,4 +1,4 @@
-import type { Stack } from "../stack.js";
+import type { Stack } from "./stacks/stack.js";
 
 /** By stack, the variables that choose its settings, its packages or its daemon. None is a secret. */
 const SELECTORS: Record<Stack, readonly string[]> = {

@@ -1,4 +1,3 @@
-import type { Answer, Application, Command } from "../application.js";
 import {
   defineFramework,
   MIGRATION_KEYS,
@@ -6,6 +5,7 @@ import {
   type Reading,
   sightSetting,
 } from "./framework.js";
+import type { Answer } from "./status-commands.js";
 
 /** By Django's code for each. It does not say whether it is in production, so these stay minor. */
 const WARNINGS = {
@@ -22,26 +22,6 @@ const WARNINGS = {
     "Set a random one of 50 characters or more.",
   ),
 };
-
-function commands(app: Application): Record<string, Command> {
-  if (!app.findFile("manage.py")) {
-    return {};
-  }
-
-  const python = app.findFile(".venv/bin/python", "venv/bin/python") ?? "python3";
-
-  // -B leaves no bytecode in the application's folder.
-  const manage = (...args: string[]): Command =>
-    app.program([python, "-B", "manage.py", ...args], {
-      stacks: ["django"],
-      asOwnerOf: app.root,
-    });
-
-  return {
-    "django:check": manage("check", "--deploy"),
-    "django:migrations": manage("showmigrations", "--plan"),
-  };
-}
 
 function readCheck({ code, output }: Answer): Reading | undefined {
   const sightings = Object.entries(WARNINGS).flatMap(([id, sighting]) =>
@@ -61,7 +41,6 @@ export const djangoCheck = defineFramework({
       "app:key": "`SECRET_KEY` is weak. This is minor.",
     },
   },
-  commands,
   judged: [
     { name: "django:check", keys: ["app:*"], read: readCheck },
     {

@@ -1,5 +1,4 @@
 import { z } from "zod";
-import type { Answer, Commands } from "../application.js";
 import {
   type Check,
   type CheckContext,
@@ -10,7 +9,7 @@ import {
 import type { Severity, Sighting } from "../sighting.js";
 import { counted, listed } from "../text.js";
 import { MINUTE_MS } from "../time.js";
-import { askCommand, isExpected, type StatusCommand } from "./status-commands.js";
+import { type Answer, askCommand, isExpected, type StatusCommand } from "./status-commands.js";
 
 /** Each command starts the application, and has a time limit of its own. */
 const TIMEOUT_MS = 5 * MINUTE_MS;
@@ -30,7 +29,6 @@ export type FrameworkCommand = StatusCommand<{ pendingMigrations: number }>;
 interface Framework {
   id: string;
   declaration: Declaration;
-  commands: Commands;
   judged: readonly FrameworkCommand[];
 }
 
@@ -83,7 +81,7 @@ async function expectedOf(
 }
 
 /** A check of an application by its own status commands. */
-export function defineFramework({ id, declaration, commands, judged }: Framework): Check<State> {
+export function defineFramework({ id, declaration, judged }: Framework): Check<State> {
   const raises = {
     ...declaration.raises,
     migrations: "Migrations are pending. This is minor.",
@@ -99,7 +97,6 @@ export function defineFramework({ id, declaration, commands, judged }: Framework
   return defineCheck({
     id,
     declaration: { ...declaration, raises },
-    commands,
     state: stateSchema,
     timeoutMs: TIMEOUT_MS,
     applies: async (context) => (await expectedOf(judged, context)).length > 0,

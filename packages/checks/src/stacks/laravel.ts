@@ -1,4 +1,3 @@
-import type { Answer, Application, Command } from "../application.js";
 import type { Severity, Sighting } from "../sighting.js";
 import { quoted } from "../text.js";
 import {
@@ -8,10 +7,7 @@ import {
   type Reading,
   sightSetting,
 } from "./framework.js";
-import { describeConfig, describeKey } from "./laravel-config.js";
-
-/** What Laravel before 9.21 says to `about`. */
-const NO_ABOUT = /Command "about" is not defined/;
+import type { Answer } from "./status-commands.js";
 
 /** What each driver does to an application in production. */
 const UNFIT_DRIVERS: readonly [kind: string, driver: string, Severity, effect: string][] = [
@@ -21,33 +17,6 @@ const UNFIT_DRIVERS: readonly [kind: string, driver: string, Severity, effect: s
   ["Cache", "null", "minor", "Nothing is cached, and locks and rate limits do not hold."],
   ["Session", "array", "major", "Nobody stays logged in."],
 ];
-
-function commands(app: Application): Record<string, Command> {
-  if (!app.findFile("artisan")) {
-    return {};
-  }
-
-  const artisan = (name: string): Command =>
-    app.program(["php", "artisan", name, "--no-ansi", "--no-interaction"], {
-      stacks: ["laravel"],
-      asOwnerOf: app.root,
-    });
-
-  return {
-    async about(signal) {
-      const answer = await artisan("about")(signal);
-      const { code, output } = NO_ABOUT.test(answer.output)
-        ? { code: 0, output: await describeConfig(app) }
-        : answer;
-
-      return { code, output: `${output.trimEnd()}\n${await describeKey(app)}\n` };
-    },
-    "route:list": artisan("route:list"),
-    "schedule:list": artisan("schedule:list"),
-    "migrate:status": artisan("migrate:status"),
-    "db:show": artisan("db:show"),
-  };
-}
 
 /** A heading has dots and no value, and so has a driver that is null. Only the place tells them apart. */
 function factsIn(output: string): Record<string, string | undefined> {
@@ -92,7 +61,8 @@ function readAbout({ code, output }: Answer): Reading | undefined {
   const facts = factsIn(output);
   const { Environment: environment } = facts;
 
-  if (NO_ABOUT.test(output)) {
+  // The owner's own `about` has no stand-in on a Laravel before 9.21.
+  if (output.includes('Command "about" is not defined')) {
     return { summary: "this Laravel has no such command" };
   }
 
@@ -156,7 +126,6 @@ export const laravelCheck = defineFramework({
       "app:session": "In production, the session driver is `array`. This is major.",
     },
   },
-  commands,
   judged: [
     { name: "about", keys: ["app:*"], read: readAbout },
     { name: "migrate:status", keys: MIGRATION_KEYS, read: readMigrations },

@@ -1,9 +1,14 @@
 import { z } from "zod";
-import type { Answer, Commands } from "../application.js";
 import { type Check, type Declaration, defineCheck, type Gap, type Sources } from "../check.js";
 import { reasonOf } from "../text.js";
 import { judgeServices, type Service, type State, stateSchema } from "./services.js";
-import { askCommand, isExpected, listCommands, type StatusCommand } from "./status-commands.js";
+import {
+  type Answer,
+  askCommand,
+  isExpected,
+  listCommands,
+  type StatusCommand,
+} from "./status-commands.js";
 
 const detailsSchema = z.array(
   z.object({
@@ -23,7 +28,6 @@ interface Manager {
   /** It also starts each key: `docker:web`. */
   id: string;
   declaration: Pick<Declaration, "title" | "needs">;
-  commands: Commands;
   command: Pick<StatusCommand, "name" | "isOptional" | "permissionRemedy">;
   /** The title for when the manager answered before and now does not. */
   goneTitle: string;
@@ -83,7 +87,6 @@ export function defineManager(manager: Manager): Check<State> {
   return defineCheck({
     id,
     declaration: { ...manager.declaration, raises },
-    commands: manager.commands,
     state: stateSchema,
     applies: (context) => isExpected(context, command.name, context.state !== undefined),
 

@@ -1,4 +1,3 @@
-import type { Answer } from "../application.js";
 import type { Gap, Look, Sources } from "../check.js";
 import type { Sighting } from "../sighting.js";
 import { quoted, reasonOf, shorten } from "../text.js";
@@ -8,6 +7,12 @@ const MAX_CAUSE_CHARS = 600;
 /** In the words of Laravel, Prisma, Django and Rails. */
 const UNREACHABLE_DATABASE =
   /SQLSTATE\[HY000\] \[|SQLSTATE\[08|Database file at path|Error: P100|OperationalError|ConnectionNotEstablished|DatabaseConnectionError|NoDatabaseError|PG::ConnectionBad/;
+
+/** What a status command printed. An exit code other than 0 is an answer too. */
+export interface Answer {
+  code: number;
+  output: string;
+}
 
 export interface StatusCommand<State = never> {
   /** Its name in `introspect`. */

@@ -19,14 +19,14 @@ const COLLECTION =
 const VARIABLE = /^(?!v\d+$|[a-z]+\d$|2fa$).*\d|[^\w.-]|^[a-f]{8,}$|[a-z][A-Z]+[a-z]?[A-Z]/;
 
 /** A path with `:id` for each variable part. */
-interface Place {
+interface PathNode {
   path: string;
-  parent: Place | undefined;
+  parent: PathNode | undefined;
   depth: number;
   isCollection: boolean;
   holdsItems: boolean;
   /** The places below it, by segment, and how many of them have answered a request. */
-  children: Map<string, Place>;
+  children: Map<string, PathNode>;
   answering: number;
   hasAnswered: boolean;
   routes: Map<string, Route>;
@@ -46,7 +46,7 @@ export function outcomeOf(status: number): keyof typeof MAX_ROUTES {
   return status < 500 ? "refused" : "failed";
 }
 
-function placeAt(path: string, parent?: Place): Place {
+function nodeAt(path: string, parent?: PathNode): PathNode {
   return {
     path,
     parent,
@@ -60,7 +60,7 @@ function placeAt(path: string, parent?: Place): Place {
   };
 }
 
-function isVariable(segment: string, place: Place): boolean {
+function isVariable(segment: string, place: PathNode): boolean {
   const isSlug = place.isCollection ? segment.includes("-") : /-.+-/.test(segment);
 
   return (
@@ -81,7 +81,7 @@ function pathOf(target: string): string {
 
 /** Turns the paths of requests into a bounded set of routes, such as `/items/:id`. */
 export class Routes {
-  readonly #root = placeAt("");
+  readonly #root = nodeAt("");
   readonly #other: Route = { method: "", path: OTHER_ROUTE };
   readonly #room = { ...MAX_ROUTES };
 
@@ -119,9 +119,9 @@ export class Routes {
     return place ? { method: route.method, path: this.mask(place.path) || "/" } : route;
   }
 
-  #find(target: string, mayAdd: boolean): Place | undefined {
+  #find(target: string, mayAdd: boolean): PathNode | undefined {
     const path = pathOf(target);
-    let place: Place | undefined = this.#root;
+    let place: PathNode | undefined = this.#root;
 
     // This runs for every request, and `split` would be its largest cost.
     for (let start = 0; place && start < path.length && place.depth < MAX_DEPTH; ) {
@@ -135,7 +135,7 @@ export class Routes {
     return place;
   }
 
-  #below(place: Place, segment: string, mayAdd: boolean): Place | undefined {
+  #below(place: PathNode, segment: string, mayAdd: boolean): PathNode | undefined {
     const named = place.holdsItems ? undefined : place.children.get(segment);
     const name = named || !isVariable(segment, place) ? segment : ID;
     const known = named ?? place.children.get(name);
@@ -144,7 +144,7 @@ export class Routes {
       return known;
     }
 
-    const child = placeAt(`${place.path}/${name}`, place);
+    const child = nodeAt(`${place.path}/${name}`, place);
 
     child.holdsItems = this.itemPlaces.has(child.path);
     place.children.set(name, child);
@@ -153,7 +153,7 @@ export class Routes {
   }
 
   /** The root is never taken for a collection: that would leave the site with one route. */
-  #noteAnswer(answered: Place): void {
+  #noteAnswer(answered: PathNode): void {
     for (let place = answered; place.parent && !place.hasAnswered; place = place.parent) {
       const { parent } = place;
       const limit = parent.isCollection ? MAX_NAMES_IN_COLLECTION : MAX_NAMES_ELSEWHERE;

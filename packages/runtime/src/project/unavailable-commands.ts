@@ -1,5 +1,4 @@
 import { createCapabilities } from "@watch/capabilities";
-import { stackCommands as stacks } from "@watch/checks";
 import type { Variables } from "./input/references.js";
 import type { Settings } from "./settings.js";
 
@@ -8,7 +7,7 @@ export function unavailableCommands(settings: Settings, { PATH = "" }: Variables
   const { readRoot, commands, introspectAllowlist = [] } = settings;
 
   function isAvailable(command: string): boolean {
-    const options = { readRoot, commands, stacks, env: { PATH }, introspectAllowlist: [command] };
+    const options = { readRoot, commands, env: { PATH }, introspectAllowlist: [command] };
 
     return createCapabilities(options).some(({ name }) => name === "introspect");
   }

@@ -5,7 +5,6 @@ import {
   connectMcpServers,
   createCapabilities,
 } from "@watch/capabilities";
-import { stackCommands } from "@watch/checks";
 import type { Agent } from "../../project/agent.js";
 import { childEnv } from "../../project/child-env.js";
 import { onlyHostsFor } from "../../project/named-hosts.js";
@@ -66,7 +65,6 @@ export function capabilityOptionsFor(project: Project, agent: Agent): Capability
     env: childEnv(project, agent),
     appEnv: project.appVariables,
     fetch: { ...settings.fetch, onlyHosts: onlyHostsFor(settings, agent) },
-    stacks: stackCommands,
     commands: settings.commands,
     introspectAllowlist: settings.introspectAllowlist,
     databases: settings.databases,

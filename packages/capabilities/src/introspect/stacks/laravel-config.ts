@@ -1,5 +1,5 @@
 import { parseEnv } from "node:util";
-import type { Application } from "../application.js";
+import type { Application } from "./stack.js";
 
 /** Where Laravel keeps a setting: its place in the configuration, and the variables behind it. */
 type Setting = [file: string, key: string, ...variables: string[]];

@@ -11,9 +11,12 @@ const QUOTED_VALUE = /([bur]|s:\d{1,4}:|string\(\d{1,4}\) )?(\\?["']|`)(.*?)(?<!
 const BARE_VALUE = /[^\s"'`,;&<>\\]+/y;
 
 /** What comes before a value in a list or a default: `[`, `(`, `${NAME:-`, an encoded quote. */
-const BRACKETED_WORD = /(?:[[(]|\$\{[\w.]{1,64}:-?|%22)?([\w+/.~:-][\w+/.~:%|-]*=*)/y;
+const BRACKETED_WORD = /(?:[[({]|\$\{[\w.]{1,64}:-?|%22)?([\w+/.~:-][\w+/.~:%|-]*=*)/y;
 
 const SECRET_WORD = /pass|pwd|secret|token|key|credential/i;
+/** What follows a colon in "could not refresh the token: …": an address, a time, or the next field. */
+const CIRCUMSTANCE =
+  /^(?:\d{1,3}(?:\.\d{1,3}){3}(?::\d+)?\W*$|\d{4}-\d\d-\d\d(?:T\d\d:|$)|[a-z_]{2,15}=\w{1,15}$)/;
 const UUID = /[\da-f]{8}(?:-[\da-f]{4}){3}-/i;
 
 /** Where a value stands. */
@@ -53,7 +56,7 @@ function isAboutSecrets(value: string): boolean {
   );
 }
 
-function isQuotedSecret(kind: Kind, whole: string): boolean {
+export function isQuotedSecret(kind: Kind, whole: string): boolean {
   const value = whole.slice(0, JUDGED_LENGTH);
 
   // In `"password: " + input`, the quote after the name closes a string.
@@ -77,6 +80,7 @@ function isBareSecret({ kind, before, between }: Site, value: string, after: str
   if (
     isExpression ||
     isKeyword ||
+    (between === ": " && CIRCUMSTANCE.test(value)) ||
     kind === "hint" ||
     between.includes(",") ||
     !couldBeSecret(kind, value)

@@ -1,4 +1,5 @@
 import { findValues, type Site } from "./assigned-values.js";
+import { seeingThroughEscapes } from "./escapes.js";
 import { findCookies, findCredentials } from "./headers.js";
 import { type Kind, kindOf, SECRET_WORDS } from "./names.js";
 import { eachMatch, patternRule, type Rule, type Span } from "./rule.js";
@@ -14,9 +15,9 @@ const LINKS = [
   // `name: NAME, value: `, also on two lines, and `key="NAME" value=`
   String.raw`${QUOTE}?,?\s{0,40}${QUOTE}?(?:value|args|default)${QUOTE}? ?(?:=>|[:=])`,
   // `name = `, `"name": `, `[name] => `, `(name)=`, and the same inside a URL
-  String.raw`(?:${QUOTE}|%22)?[\])]?[ \t]{0,32}(?:=>|:=|: ?(?:str|string) ?=|={1,3}|:-?|%(?:25)?3[AD])`,
-  // `("name", `, `<name>` and `setName(`
-  `${QUOTE}(?:[,;]| (?=${QUOTE}))|"?>|(?=\\()`,
+  String.raw`(?:${QUOTE}|%22)?[\])\x60]?[ \t]{0,32}(?:=>|-> |:=|: ?(?:str|string) ?=|={1,3}|:-?|%(?:25)?3[AD])`,
+  // `("name", `, `("name") { `, `<name>` and `setName(`
+  `${QUOTE}(?:[,;]|\\) \\{| (?=${QUOTE}))|"?>|(?=\\()`,
   // `--name value` and `NAME value`, or a sentence: `token is value`
   String.raw`(?: (?:is|was|to|provided|given|used):?)?[ \t](?=\S)`,
 ];
@@ -56,7 +57,7 @@ function kindAt(
 
   if (/^[\sa-z]+:? *$/.test(between) && !/value|args|default/.test(between)) {
     const isSetting =
-      /^--|^(?:requirepass|masterauth)$/.test(name) ||
+      /^--|^-\w+pass$|^(?:requirepass|masterauth)$/.test(name) ||
       (/^password$/i.test(name) && next === "'") ||
       /^\s*(?:ENV|SetEnv|fastcgi_param) +$/.test(before);
 
@@ -123,4 +124,4 @@ const loneValues = patternRule(
   (value) => value.split("/").some(isOpaque),
 );
 
-export const ASSIGNMENT_RULES: readonly Rule[] = [namedValues, loneValues];
+export const ASSIGNMENT_RULES: readonly Rule[] = [seeingThroughEscapes(namedValues), loneValues];

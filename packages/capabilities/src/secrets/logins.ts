@@ -10,9 +10,13 @@ const PASSWORD_FLAGS: readonly (readonly [programs: string, flag: string])[] = [
   ["mysql|mariadb|7z", `p["']?`],
   ["sshpass|mongo| login", `p${GAP}`],
   ["redis-cli|valkey-cli", `a${GAP}`],
-  ["sqlcmd|bcp|zip", `P${GAP}`],
+  ["sqlcmd|bcp|zip|mosquitto", `P${GAP}`],
+  ["openssl", "[kK] "],
   ["ldap", `w${GAP}`],
-  ["curl|smbclient|http", String.raw`(?:[uUa]|-(?:proxy-)?user=?)${GAP}[\w.@-]{0,64}[:%]`],
+  [
+    "curl|smbclient|http|lftp",
+    String.raw`(?:[a-zA-Z]{0,4}u|[Ua]|-(?:proxy-)?user=?)${GAP}[\w.@-]{0,64}[:%,]`,
+  ],
 ];
 
 const AFTER_FLAG = PASSWORD_FLAGS.map(
@@ -26,16 +30,28 @@ const commandLines = patternRule(
   (value) => !isPlaceholder(value) && !/^[\d.]+:[\d:]+$/.test(value),
 );
 
-/** A plain `PASSWORD '…'` is a named value. */
-const statements = patternRule(
-  "(?i-u:identified|password for)",
-  /(?:identified (?:(?:with|via) \w{1,40} )?(?:by|as|using) (?:password ?\(?)?|password for \S{1,100} ?= ?(?:password\()?)\\?["']([^"'\r\n\\]{1,256})/gi,
+/** Commands that take a password by position, after a few other arguments. */
+const SETS_PASSWORD = "htpasswd|add_user|change_password|vault login|AUTH";
+
+const positions = patternRule(
+  SETS_PASSWORD,
+  new RegExp(
+    String.raw`(?:${SETS_PASSWORD})(?: [\w./@-]{1,64}){0,3}? ([\w+=.!#%-]{16,256})(?=["'\r\n]|$)`,
+    "g",
+  ),
+  isOpaque,
+);
+
+const piped = patternRule(
+  "chpasswd",
+  /:([^\s"':]{3,256})(?=["']? ?\| ?(?:sudo )?chpasswd)/g,
   (value) => !isPlaceholder(value),
 );
 
 /** These take a place, a user and a password, in that order. */
 const CONNECTS = "PDO(?:->__construct)?|mysqli(?:_connect|->__construct)?|getConnection";
-const LOGS_IN = "[Cc]onnect|[Ll]ogin|[Aa]uthenticate|Auth|attempt";
+const LOGS_IN =
+  "[Cc]onnect|[Ll]ogin|[Aa]uthenticate|Auth|attempt|sign|verify|crypt|Client|Credentials?|Stripe";
 
 const CALL = new RegExp(String.raw`\((?<=(?:(${CONNECTS})|${LOGS_IN})\()`, "g");
 
@@ -55,5 +71,5 @@ const calls: Rule = {
   },
 };
 
-/** Passwords that only their place gives away: in a command line, an SQL statement or a call. */
-export const LOGIN_RULES: readonly Rule[] = [commandLines, statements, calls];
+/** Passwords that only their place gives away: in a command line or a call. */
+export const LOGIN_RULES: readonly Rule[] = [commandLines, positions, piped, calls];

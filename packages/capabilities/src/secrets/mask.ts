@@ -6,6 +6,7 @@ import { LOGIN_RULES } from "./logins.js";
 import { PRIVATE_KEY_RULES } from "./private-keys.js";
 import type { Span } from "./rule.js";
 import { SHAPE_RULES } from "./shapes.js";
+import { STATEMENT_RULES } from "./statements.js";
 import { URL_RULES } from "./urls.js";
 
 export const MASKED = "[masked]";
@@ -64,6 +65,7 @@ export function createMask({ secrets = [], env = {} }: MaskOptions = {}): Mask {
     ...ASSIGNMENT_RULES,
     ...URL_RULES,
     ...LOGIN_RULES,
+    ...STATEMENT_RULES,
     CARD_RULE,
   ];
 

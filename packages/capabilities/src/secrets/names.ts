@@ -18,7 +18,10 @@ const SECRET_KEY =
 const KINDS: readonly (readonly [RegExp, Kind | undefined])[] = [
   [/authorization$/, "authorization"],
   [/cookie$/, "cookie"],
-  [/(?:pass(?:word|wd|phrase)|(?:^|_|require)pass|(?:^|_)pwd?|masterauth)$/, "password"],
+  [
+    /(?:pass(?:word|wd|phrase)|(?:^|_|require|store|key|db|root|admin|smtp)pass|(?:^|_)pwd?|masterauth)$/,
+    "password",
+  ],
   [/secret(?:_?key(?:_base)?)?$/, "password"],
   [new RegExp(`(?:token|credentials?|salt|${SECRET_KEY})$`), "token"],
   [/(?:key|pass|pwd|sess(?:ion)?_?id|session|(?:^|_)(?:sid|sig|signature))$/, "key"],

@@ -34,7 +34,7 @@ const schemelessPasswords: Rule = {
 };
 
 /** These names say too little anywhere but in a query. */
-const QUERY_NAMES = "code|key|sig|signature|ticket|otp|sid|session";
+const QUERY_NAMES = "code|key|sig|signature|ticket|otp|sid|session|appid";
 
 const queryValues = patternRule(
   `(?:${QUERY_NAMES})(?:=|%)`,

@@ -124,7 +124,16 @@ describe("any text", () => {
   // A rule that took quadratic time would need minutes here, far past the test's timeout.
   it.each([
     ...["a", "eyJ", "sk-", "://a:", "key=a(", 'key:"', "\n ", `${keyLines[0]} `],
-    ...["token", "a:b@", "4242 ", "reset/"],
+    ...[
+      "token",
+      "a:b@",
+      "4242 ",
+      "reset/",
+      "\\",
+      "(token) values (",
+      "&quot;key&quot;:",
+      "AUTH a ",
+    ],
     ...["token=('", "Authorization:", "login('", " -p"].map((unit) => unit + "a".repeat(40)),
   ])("gets through a megabyte of %j", (unit) => {
     const text = `${unit.repeat(1e6 / unit.length)}\npassword=plum-otter-4471`;

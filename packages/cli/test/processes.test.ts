@@ -1,4 +1,5 @@
-import { describe, expect, it } from "vitest";
+import { startFakeTelegram } from "@watch/testing/telegram";
+import { describe, expect, it, onTestFinished } from "vitest";
 import { agentFile, createProject, until } from "./watchd.js";
 
 const files = { "agents/look.md": agentFile("schedule: 1h\nbudget: 0.5") };
@@ -116,6 +117,30 @@ describe("up", () => {
       spent_today_usd: run.cost_usd,
     });
     expect(model.requests).toHaveLength(2);
+  });
+
+  it("replies after a SIGKILL to the question under way, and to those behind it", async () => {
+    const telegram = await startFakeTelegram({ maxPollMs: 50 });
+    const channel = { bot_token: telegram.botToken, recipients: "7", api_root: telegram.apiRoot };
+    const { start, model } = await createProject({
+      model: [{ hang: true }],
+      settings: { reporting: { telegram: { ...channel, chunk_pacing_ms: 0 } } },
+    });
+
+    onTestFinished(() => telegram.close());
+
+    const { child, ended } = start("up");
+    const answers = ["why?", "since when?"].map((text) => telegram.command(text, { chatId: 7 }));
+
+    await telegram.command("/status", { chatId: 7 });
+    await until(() => expect(model.requests).toHaveLength(1));
+    child.kill("SIGKILL");
+    await ended;
+    start("up");
+
+    expect(await Promise.all(answers)).toEqual(
+      Array(2).fill(expect.stringContaining("Please ask again.")),
+    );
   });
 
   it("prints runs and broken files, allows no rival, and ends at stop", async () => {

@@ -91,6 +91,7 @@ export class Listeners {
         return;
       }
 
+      await this.#questions.recover(reporter.name);
       await reporter.listen?.({
         signal: AbortSignal.any([stop, lease.lost]),
         onPress: ({ data, by }) =>

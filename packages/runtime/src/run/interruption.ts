@@ -1,8 +1,20 @@
 import type { RunRecord } from "@watch/store";
 import { enqueue, titleOf } from "../messages/enqueue.js";
+import type { QuestionRef } from "../messages/routing.js";
 import type { Notices } from "../records/alerts/notices.js";
 import { describeProgress, loadPlan } from "../records/plans/plan.js";
 import { detailsOf } from "../state/run-record.js";
+
+export async function reportUnanswered(
+  { context, tables }: Notices,
+  question: QuestionRef,
+): Promise<void> {
+  await enqueue(context, tables, {
+    title: titleOf(context, "No answer"),
+    markdown: "Watch was stopped while it worked on this. Nothing was changed. Please ask again.",
+    question,
+  });
+}
 
 /** Tells the owner what a run that was cut off may have changed, and gives that for its record. */
 export async function reportInterruption(notices: Notices, run: RunRecord): Promise<string> {
@@ -10,11 +22,7 @@ export async function reportInterruption(notices: Notices, run: RunRecord): Prom
   const plan = approves ? await loadPlan(notices.tables, approves) : undefined;
 
   if (question) {
-    await enqueue(notices.context, notices.tables, {
-      title: titleOf(notices.context, "No answer"),
-      markdown: "Watch was stopped while it worked on this. Nothing was changed. Please ask again.",
-      question,
-    });
+    await reportUnanswered(notices, question);
   }
 
   if (plan) {

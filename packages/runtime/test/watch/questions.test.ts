@@ -103,6 +103,34 @@ describe("a question", () => {
     expect(await world.asked()).toMatchObject([{ status: "interrupted" }]);
   });
 
+  it("is turned away when three wait already, and none is lost in a stop", async () => {
+    const world = await onCall([{ hang: true }]);
+    const answers = ["a?", "b?", "c?", "d?"].map((text) => world.say(text));
+
+    expect(await world.say("e?")).toContain("still working");
+    await until(() => expect(world.model.requests).toHaveLength(1));
+    await world.watch.stop();
+
+    expect(await Promise.all(answers)).toEqual(
+      Array(4).fill(expect.stringContaining("Please ask again.")),
+    );
+  });
+
+  it("is answered once, though the channel hands it over twice", async () => {
+    const world = await onCall(numbered);
+    let isConfirming = false;
+
+    world.telegram.failWhen(
+      (request) => !isConfirming && request.body.offset !== undefined && { status: 502 },
+    );
+    await world.say("why?");
+    await world.restart();
+    isConfirming = true;
+    await world.watch.start();
+
+    expect(await world.say("and now?")).toContain("Answer number 2.");
+  });
+
   it("costs nothing from a stranger, when it is stale, or past the day's budget", async () => {
     const world = await onCall(numbered, { daily_budget: 0 });
 

@@ -161,6 +161,7 @@ onBothDatabases("runs", (location) => {
         ...runs.find(({ id }) => id === one.runId),
         ...one,
         hasUnknownCost: one.costNanoUsd === null,
+        unknownCosts: Number(one.costNanoUsd === null),
       }));
 
       for (const since of [0, START + 7 * MINUTE, START + 15 * MINUTE, START + 31 * MINUTE]) {
@@ -168,7 +169,7 @@ onBothDatabases("runs", (location) => {
           sumBy(
             calls.filter(({ at }) => at >= since),
             ["agent", "goal"],
-            ["costNanoUsd"],
+            ["costNanoUsd", "unknownCosts"],
           ),
         );
       }

@@ -8,7 +8,7 @@ import { defineState, SHARED, sharedKey } from "../state/state-table.js";
 import { dayOf } from "../util/calendar.js";
 import { formatNanoUsd, formatUsd } from "../util/money.js";
 import type { Ruling } from "./decide.js";
-import { committedNanoUsd, type Ledger, withDefaultCap } from "./ledger.js";
+import { committedNanoUsd, type Ledger, UNPRICED_CALL_USD, withDefaultCap } from "./ledger.js";
 
 const REMEDIES: Partial<Record<NonNullable<Ruling["code"]>, string>> = {
   unrated_output: "Rate it with `watchd rate`.",
@@ -45,9 +45,13 @@ async function announceSpent(
   const remedy = isDefault
     ? " That is the default for scheduled runs: set `daily_budget` to change it."
     : "";
+  const guess =
+    isDefault && ledger.unpricedCalls > 0
+      ? ` Each call to a model with no known price counted as ${formatUsd(UNPRICED_CALL_USD)}: give its price under \`prices\`.`
+      : "";
 
   await notices.raise(budgetCondition(goal), {
-    text: `${whose} is spent (${spent} of ${budget}): too little is left for ${agent.name}. Probes carry on.${remedy}`,
+    text: `${whose} is spent (${spent} of ${budget}): too little is left for ${agent.name}. Probes carry on.${remedy}${guess}`,
     causes: [termsOf(project, goal, ledger.now)],
   });
 }

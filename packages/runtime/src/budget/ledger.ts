@@ -8,6 +8,8 @@ import { toNanoUsd } from "../util/money.js";
 
 const DEFAULT_RUN_BUDGET_USD = 1;
 const DEFAULT_DAILY_CAP_USD = 10;
+/** What a call of unknown cost counts for under the default cap. An owner's own budget refuses it. */
+export const UNPRICED_CALL_USD = 0.05;
 
 interface Entry {
   agent: string;
@@ -24,19 +26,24 @@ export interface Ledger {
   spent: Entry[];
   /** What running runs may still spend. */
   reserved: Entry[];
+  /** The calls that count for `UNPRICED_CALL_USD` each. */
+  unpricedCalls: number;
 }
 
 export async function readLedger(context: StoreContext, tables: Tables): Promise<Ledger> {
-  const { timezone } = context.project().settings;
+  const { timezone, dailyBudgetUsd } = context.project().settings;
   const now = context.clock.now();
   const day = dayOf(now, timezone);
+  const spent = await tables.spend.totalsSince(startOfDay(day, timezone));
   const running = await tables.runs.list({ status: "running" });
 
   return {
     now,
     day,
     dayEnd: startOfDay(addDays(day, 1), timezone),
-    spent: await tables.spend.totalsSince(startOfDay(day, timezone)),
+    spent,
+    unpricedCalls:
+      dailyBudgetUsd === undefined ? sumOf(spent, ({ unknownCosts }) => unknownCosts) : 0,
     reserved: running
       .filter((run) => run.reservedNanoUsd > run.costNanoUsd)
       .map((run) => ({ ...run, costNanoUsd: run.reservedNanoUsd - run.costNanoUsd })),
@@ -48,10 +55,15 @@ export function totalNanoUsd(entries: readonly Entry[]): number {
 }
 
 /** Spent or reserved: by one goal's agents, or by all. */
-export function committedNanoUsd({ spent, reserved }: Ledger, goal?: string): number {
-  return totalNanoUsd(
-    [...spent, ...reserved].filter((entry) => goal === undefined || entry.goal === goal),
-  );
+export function committedNanoUsd(
+  { spent, reserved, unpricedCalls }: Ledger,
+  goal?: string,
+): number {
+  const entries = [...spent, ...reserved];
+
+  return goal === undefined
+    ? totalNanoUsd(entries) + unpricedCalls * toNanoUsd(UNPRICED_CALL_USD)
+    : totalNanoUsd(entries.filter((entry) => entry.goal === goal));
 }
 
 /** The project as scheduled runs see it: with a daily cap, even if the owner has set none. */

@@ -4,7 +4,7 @@ import { scratchDir } from "@watch/testing/scratch";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { createWatch, initProject } from "../../src/index.js";
 import { namedHosts } from "../../src/project/named-hosts.js";
-import { agentFile, createWorld, DAY, inTurn, monitor, STUCK } from "./world.js";
+import { agentFile, createWorld, DAY, HOUR, inTurn, monitor, STUCK } from "./world.js";
 
 describe("the web, for a run that holds private data", () => {
   const CLOSED = "holds private data";
@@ -158,6 +158,19 @@ describe("spending", () => {
     world.advance(DAY);
     await world.tick();
     expect(world.model.requests).toHaveLength(4);
+  });
+
+  it("counts the calls of a model with no known price against those $10", async () => {
+    const world = await createWorld({
+      files: { "agents/vague.md": agentFile("schedule: 5m\nmax_turns: 100") },
+      model: () => ({ lua: "return 1" }),
+      settings: { prices: {} },
+    });
+
+    await world.tick(4, 2 * HOUR);
+
+    expect(world.model.requests).toHaveLength(200);
+    expect(world.messages().filter((text) => /\$10.*\$0\.05.*prices/s.test(text))).toHaveLength(1);
   });
 
   it("a probe wakes the model four times an hour, and every finding is still recorded", async () => {

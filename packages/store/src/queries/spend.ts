@@ -87,7 +87,7 @@ async function totalsSince(db: Db, at: number): Promise<SpendTotal[]> {
     .orderBy("goal", (order) => order.asc().nullsFirst())
     .execute();
 
-  return rows.map(({ unknownCosts, ...total }) => ({ ...total, hasUnknownCost: unknownCosts > 0 }));
+  return rows.map((total) => ({ ...total, hasUnknownCost: total.unknownCosts > 0 }));
 }
 
 export function spendTable(session: Session): SpendTable {

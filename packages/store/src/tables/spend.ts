@@ -19,6 +19,8 @@ export interface SpendTotal {
   goal: string | null;
   costNanoUsd: number;
   hasUnknownCost: boolean;
+  /** How many of the calls have no cost, because their price is unknown. */
+  unknownCosts: number;
 }
 
 export interface SpendTable {

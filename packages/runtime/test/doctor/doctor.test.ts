@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { serveOnLoopback } from "@watch/testing/loopback";
 import { freePort } from "@watch/testing/own-servers";
 import { scratchDir } from "@watch/testing/scratch";
+import { describeWithServer, scratchDatabase } from "@watch/testing/servers";
 import { expect, onTestFinished, test } from "vitest";
 import { type Check, diagnose } from "../../src/index.js";
 import { agentFile, createWorld, inTurn } from "../watch/world.js";
@@ -107,6 +108,17 @@ test("tries each Redis, without showing its password", async () => {
     { status: "failed", message: expect.stringMatching(/Redis cache.*ECONNREFUSED/) },
   ]);
   expect(JSON.stringify(results)).not.toContain("plum");
+});
+
+describeWithServer("postgres", "a superuser's account", () => {
+  test("is a warning, since health can use it and scripts cannot", async () => {
+    const { url } = await scratchDatabase("postgres");
+    const dir = scratchDir({ "watchd.yaml": `databases: { shop: "${url}" }\n` });
+
+    expect(inArea(await examine({ dir }), "databases")).toMatchObject([
+      { status: "warning", message: expect.stringContaining("Health can check it") },
+    ]);
+  });
 });
 
 test("finds `claude` and a database that are there", async () => {

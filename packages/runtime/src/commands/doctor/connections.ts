@@ -65,7 +65,7 @@ export async function checkChannels(
   return (await Promise.all(reporters.map((one) => checkChannel(one, send, signal)))).flat();
 }
 
-/** Goes through the functions themselves, so that an account which agents would be refused is refused here. */
+/** Goes through the functions themselves, so that it finds what an agent would. */
 export async function checkDatabases(project: Project, signal: AbortSignal): Promise<Result[]> {
   const { databases, redis } = project.settings;
   const capabilities = createCapabilities(
@@ -89,6 +89,13 @@ export async function checkDatabases(project: Project, signal: AbortSignal): Pro
 
       return refusal ? failed(`Redis ${values[0]} says: ${refusal}`, advice) : ok(success);
     } catch (error) {
+      if (through === "sql" && error instanceof CapabilityError && error.code === "denied") {
+        return warning(
+          `${success} Health can check it, but scripts and the model cannot query it, since its account can read server files or run programs.`,
+          `Give databases.${values[0]} a read-only account, or set allow_privileged.`,
+        );
+      }
+
       return failed(error instanceof CapabilityError ? error.reason : messageOf(error), advice);
     }
   }
@@ -99,7 +106,7 @@ export async function checkDatabases(project: Project, signal: AbortSignal): Pro
         "sql",
         [name, "select 1"],
         `${name} answers a query.`,
-        `Check that the database is up, and that databases.${name} names a read-only account.`,
+        `Check that the database is up, and that databases.${name} is right.`,
       ),
     ),
     ...Object.keys(redis).map((name) =>

@@ -1,8 +1,10 @@
 import type { Health, Status } from "../contracts/overview.js";
 import { type Concern, healthOf, readConcerns } from "../records/alerts/health.js";
+import { isStanding, loadUnresolvedFindings } from "../records/findings/finding.js";
 import type { StoreContext } from "../state/context.js";
 import { timeInWords } from "../util/calendar.js";
 import { MINUTE_MS } from "../util/clock.js";
+import { plural } from "../util/text.js";
 
 /** Cron may start `watchd up --once` this much after a look is due. */
 const OVERDUE_MS = 15 * MINUTE_MS;
@@ -66,6 +68,13 @@ async function unannounced(
   ];
 }
 
+/** A snooze stops the pages, and mends nothing. */
+async function exceptSnoozed({ store }: StoreContext, text: string): Promise<string> {
+  const { length } = (await loadUnresolvedFindings(store)).filter(isStanding);
+
+  return length > 0 ? `${text}, apart from ${plural(length, "snoozed finding")}` : text;
+}
+
 /** The one headline: of `status`, the dashboard, the digest and the chat. */
 export async function readHealth(context: StoreContext, facts: Facts): Promise<Health> {
   const concerns: Concern[] = await readConcerns(context.store);
@@ -73,12 +82,13 @@ export async function readHealth(context: StoreContext, facts: Facts): Promise<H
   const [trouble] = hasAlert ? [] : await unannounced(context, facts);
   const reason = await reasonNotWatching(context, facts);
 
-  const { state, text } = healthOf([
+  const { state, text: words } = healthOf([
     ...concerns,
     ...(trouble ? [{ state: "unable_to_check", text: trouble } as const] : []),
     ...(reason ? [{ state: "not_watching", text: reason } as const] : []),
   ]);
 
+  const text = state === "all_clear" ? await exceptSnoozed(context, words) : words;
   const until =
     facts.quiet_until &&
     timeInWords(Date.parse(facts.quiet_until), Date.parse(facts.now), facts.timezone);

@@ -225,3 +225,28 @@ describe("a memory file that cannot be used", () => {
     ]);
   });
 });
+
+describe("the headline", () => {
+  it("counts what is snoozed, but not what is muted", async () => {
+    const world = await createWorld({ files: monitor({ state: STUCK }) });
+
+    async function afterSnooze(duration: string) {
+      await world.watch.snooze({ agent: "check", key: "queue", duration });
+
+      return (await world.watch.status()).health.text;
+    }
+
+    await world.tick();
+
+    expect(await afterSnooze("1d")).toBe("All clear, apart from 1 snoozed finding");
+    expect(await afterSnooze("forever")).toBe("All clear");
+  });
+
+  it("is one line, though a probe's error has several", async () => {
+    const world = await createWorld({ files: monitor({ probe: 'error("refused")' }) });
+
+    await world.tick();
+
+    expect((await world.watch.status()).health.text).toMatch(/^Unable to check: .*refused.*$/);
+  });
+});

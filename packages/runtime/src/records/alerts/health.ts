@@ -2,7 +2,7 @@ import type { Tables } from "@watch/store";
 import type { Health } from "../../contracts/overview.js";
 import { groupBy } from "../../util/lists.js";
 import { inlineText } from "../../util/markdown.js";
-import { plural, shorten } from "../../util/text.js";
+import { oneLine, plural, shorten } from "../../util/text.js";
 import {
   idOf,
   isActive,
@@ -71,7 +71,7 @@ export function healthOf(concerns: readonly Concern[]): Health {
   return {
     state,
     text: first
-      ? `${words}: ${shorten(first.text.replace(/\.$/, ""), MAX_NAMED_CHARS)}${more}`
+      ? `${words}: ${shorten(oneLine(first.text).replace(/\.$/, ""), MAX_NAMED_CHARS)}${more}`
       : words,
   };
 }

@@ -56,6 +56,11 @@ export function untoldFindings(incident: TrackedIncident): TrackedFinding[] {
   return audible(incident).filter((finding) => !isTold(incident, finding));
 }
 
+/** An exception may explain that a site is down, but the owner has only heard that some requests fail. */
+function isSiteDown({ facts }: TrackedFinding): boolean {
+  return /^url:.*:up$/.test(facts?.series ?? "");
+}
+
 /** A likelier cause, a further problem as grave as the first, or far more failing requests. */
 function hasGrown(incident: TrackedIncident, told: Told): boolean {
   const { share = 0, findings } = summarize(incident.findings);
@@ -63,7 +68,7 @@ function hasGrown(incident: TrackedIncident, told: Told): boolean {
 
   const isFurtherProblem = (finding: TrackedFinding): boolean =>
     (finding === findings[0] || finding.severity === incident.severity) &&
-    !explains(told, diagnose(finding)) &&
+    (!explains(told, diagnose(finding)) || (told.cause === "exception" && isSiteDown(finding))) &&
     !findings.some((other) => isSameError(other, finding) && isTold(incident, other));
 
   return (

@@ -134,6 +134,76 @@ services:
   ]);
 });
 
+it.each([
+  ["its override file", "docker-compose.override.yml", ""],
+  ["the files that COMPOSE_FILE names", "prod.yml", "COMPOSE_FILE=docker-compose.yml:prod.yml"],
+])("merges a compose file with %s", async (_name, file, dotEnv) => {
+  const dir = scratchDir({
+    ".env": dotEnv,
+    "docker-compose.yml": `name: shop
+services:
+  web: { build: ., ports: ["18080:8000"], environment: ["DATABASE_URL=postgres://shop@db/dev"] }
+  db: { image: postgres }
+  cache: { image: redis, ports: ["16379:6379"] }`,
+    [file]: `services:
+  web: { ports: !override ["18081:3001"], environment: { DATABASE_URL: "postgres://shop@db/live" } }
+  db: { ports: ["15432:5432"] }
+  cache: { ports: !reset [], container_name: cache }`,
+  });
+
+  expect(await valuesIn(dir, { DOCKER_HOST: "unix:///nowhere" })).toEqual([
+    "urls http://127.0.0.1:18081",
+    "databases live postgres://shop@127.0.0.1:15432/live",
+    "logs docker:shop-web-1",
+    "logs docker:shop-db-1",
+    "logs docker:cache",
+  ]);
+});
+
+it("reads a service's env_file and a shell's references, and takes no tool for the site", async () => {
+  const dir = scratchDir({
+    ".env": "PORT=18080\nDB_PASSWORD=plum-otter",
+    "prod.env": "DATABASE_URL=postgres://shop:plum-otter@db/shop",
+    "compose.prod.yaml": `services:
+  web: { build: ., env_file: [prod.env], ports: ["$PORT:8000"] }
+  db: { image: postgres, ports: ["\${DB_PORT-15432}:5432"] }
+  adminer: { image: adminer, ports: ["\${PORT:?needed}:8080"] }`,
+  });
+
+  expect((await valuesIn(dir)).filter((value) => !value.startsWith("logs"))).toEqual([
+    "urls http://127.0.0.1:18080",
+    "databases shop postgres://shop:${DB_PASSWORD}@127.0.0.1:15432/shop",
+  ]);
+});
+
+it("reads the production database of Rails", async () => {
+  const dir = scratchDir({
+    ".env": "SHOP_PASSWORD=plum-otter",
+    "config/database.yml": `default: &default
+  adapter: postgresql
+  pool: <%= ENV.fetch("RAILS_MAX_THREADS") { 5 } %>
+  host: <%= ENV.fetch("PGHOST", "db.test") %>
+development: { <<: *default, database: shop_development }
+production:
+  <<: *default
+  database: shop
+  username: rails
+  password: <%= ENV["SHOP_PASSWORD"] %>`,
+  });
+
+  expect(await valuesIn(dir)).toEqual([
+    "databases shop postgres://rails:${SHOP_PASSWORD}@db.test/shop",
+  ]);
+});
+
+it("names a database's URL that does not parse", async () => {
+  const dir = scratchDir({ ".env": "DATABASE_URL=postgres://shop:plum#otter@db.test/shop" });
+
+  expect((await discover({ dir, env: {} })).obstacles).toContainEqual(
+    expect.objectContaining({ problem: expect.stringContaining("DATABASE_URL in .env is not") }),
+  );
+});
+
 describe.runIf(process.platform === "linux")("on the host", () => {
   it("finds its own server's port and log, and connects to nothing", async () => {
     const logs = scratchDir();

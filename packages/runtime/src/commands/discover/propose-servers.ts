@@ -1,7 +1,13 @@
 import type { Obstacle, Proposal } from "../../contracts/discovery.js";
 import type { Variables } from "../../project/input/references.js";
 import type { ComposeService } from "./app/compose.js";
-import { type Connection, DEFAULT_PORTS, findConnections, kindOf } from "./app/connections.js";
+import {
+  type Connection,
+  DEFAULT_PORTS,
+  findBrokenUrls,
+  findConnections,
+  kindOf,
+} from "./app/connections.js";
 import { isLoopback } from "./host/listeners.js";
 import { attempt } from "./host/reading.js";
 import type { Survey } from "./survey.js";
@@ -137,5 +143,12 @@ export function proposeServers(survey: Survey, watchedUrls: string[]): Lead[] {
     }
   }
 
-  return [...leads.values()];
+  const broken = survey.environments.flatMap(({ source, variables }) =>
+    findBrokenUrls(variables).map((name) => ({
+      problem: `${name} in ${source} is not a valid URL, so its server is left out.`,
+      remedy: "In a password, write # as %23, / as %2F and ? as %3F.",
+    })),
+  );
+
+  return [...leads.values(), ...broken];
 }

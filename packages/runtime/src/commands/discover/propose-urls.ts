@@ -45,7 +45,11 @@ function fromContainers({ services }: Survey): Address[] {
   );
   const path = services.find(({ image, healthPath }) => healthPath && !image)?.healthPath;
 
-  return (proxies.length > 0 ? proxies : services).flatMap(({ name, image, ports, healthPath }) => {
+  // Beside a service that is built from the project, a ready-made image is a tool such as Adminer.
+  const built = services.filter(({ image, ports }) => !image && ports.size > 0);
+  const fronts = [proxies, built].find(({ length }) => length > 0) ?? services;
+
+  return fronts.flatMap(({ name, image, ports, healthPath }) => {
     const inner =
       WEB_PORTS.find((port) => ports.has(port)) ?? (image ? undefined : [...ports.keys()][0]);
     const port = !kindOf(image) && ports.get(inner ?? 0);

@@ -1,8 +1,10 @@
 import { relative, resolve } from "node:path";
 import { parse as parseDotEnv } from "dotenv";
 import type { Obstacle } from "../../contracts/discovery.js";
-import { fillReferences, type Variables } from "../../project/input/references.js";
+import type { Variables } from "../../project/input/references.js";
 import { type ComposeService, readCompose } from "./app/compose.js";
+import { expand } from "./app/expand.js";
+import { RAILS_DATABASE_FILE, readRailsDatabase } from "./app/rails-database.js";
 import { caddy } from "./host/caddy.js";
 import { isLoopback, type Listener, readListeners } from "./host/listeners.js";
 import { nginx } from "./host/nginx.js";
@@ -112,7 +114,7 @@ function readEnvFiles(
 
     return {
       source: isWithin(root, path) ? relative(root, path) : path,
-      variables: fillReferences(values, values).filled,
+      variables: expand(values, values),
     };
   });
 }
@@ -142,7 +144,7 @@ export function surveyHost(readRoot: string, known: Variables): Survey {
 
   if (compose && !compose.services) {
     obstacles.push({
-      problem: `${compose.file} does not parse, so its containers are unknown.`,
+      problem: `${compose.files.join(" or ")} does not parse, so its containers are unknown.`,
       remedy: "`docker compose config` shows what is wrong with it.",
     });
   }
@@ -155,8 +157,11 @@ export function surveyHost(readRoot: string, known: Variables): Survey {
     });
   }
 
+  const ofFiles = Object.assign({}, ...files.map(({ variables }) => variables));
+
   const environments = [
     ...files,
+    { source: RAILS_DATABASE_FILE, variables: readRailsDatabase(root, ofFiles) },
     ...services.map(({ name, env }) => ({ source: `the service ${name}`, variables: env })),
     ...processes
       .filter((one) => one.listeners.length > 0)

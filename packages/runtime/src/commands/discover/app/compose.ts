@@ -1,9 +1,11 @@
 import { existsSync } from "node:fs";
-import { basename, join } from "node:path";
-import { parse } from "yaml";
+import { basename, resolve } from "node:path";
+import { parse as parseDotEnv } from "dotenv";
+import { type Document, isNode, parseDocument } from "yaml";
 import { z } from "zod";
 import { fillReferences, type Variables } from "../../../project/input/references.js";
 import { attempt, textAt } from "../host/reading.js";
+import { withPlainReferences } from "./expand.js";
 
 export interface ComposeService {
   name: string;
@@ -18,17 +20,20 @@ export interface ComposeService {
 }
 
 export interface Compose {
-  file: string;
-  /** Absent when the file does not parse. */
+  files: string[];
+  /** Absent when one of the files does not parse. */
   services?: ComposeService[];
 }
 
 /** In the order in which Compose looks for them. */
 const FILES = ["compose.yaml", "compose.yml", "docker-compose.yaml", "docker-compose.yml"];
+const OVERRIDES = FILES.map((name) => name.replace(".", ".override."));
 
 const environment = z.union([
-  z.array(z.string()).transform((lines) => lines.map((line) => line.split(/=(.*)/s))),
-  z.record(z.string(), z.unknown()).transform(Object.entries),
+  z
+    .array(z.string())
+    .transform((lines) => Object.fromEntries(lines.map((line) => line.split(/=(.*)/s)))),
+  z.record(z.string(), z.unknown()),
 ]);
 
 const port = z.union([
@@ -41,35 +46,121 @@ const port = z.union([
   z.object({ published: z.string().optional(), target: z.string() }).transform(Object.values),
 ]);
 
+const envFile = z.union([z.string(), z.object({ path: z.string() }).transform(({ path }) => path)]);
+
 const service = z.object({
   container_name: z.string().optional(),
   image: z.string().optional(),
   build: z.unknown().optional(),
   profiles: z.array(z.string()).optional(),
-  ports: z.array(port).catch([]),
-  environment: environment.catch([]),
+  ports: z.array(port).optional().catch(undefined),
+  environment: environment.optional().catch(undefined),
+  env_file: z
+    .union([envFile, z.array(envFile)])
+    .optional()
+    .catch(undefined),
   healthcheck: z.object({ test: z.unknown() }).optional().catch(undefined),
 });
 
 const composeFile = z.object({
   name: z.string().optional(),
-  services: z.record(z.string(), service),
+  services: z.record(z.string(), service).default({}),
 });
 
-export function readCompose(root: string, variables: Variables): Compose | undefined {
-  const file =
-    variables.COMPOSE_FILE?.split(":")[0] ?? FILES.find((name) => existsSync(join(root, name)));
+type Service = z.output<typeof service>;
 
-  if (!file) {
+/** A project that keeps only one of these runs it with `-f`. */
+const PRODUCTION_FILES = ["prod", "production"].flatMap((stage) =>
+  FILES.map((name) => name.replace(".", `.${stage}.`)),
+);
+
+function filesIn(root: string, { COMPOSE_FILE: named }: Variables): string[] {
+  const [base, override] = [[...FILES, ...PRODUCTION_FILES], OVERRIDES].map((names) =>
+    names.find((name) => existsSync(resolve(root, name))),
+  );
+
+  return named?.split(":") ?? [base ?? [], (base && override) ?? []].flat();
+}
+
+/** A later file adds to a service's ports and variables, unless it tags them `!reset` or `!override`. */
+function merged(name: string, earlier: Service, later: Service, document: Document): Service {
+  const keeps = (key: string): boolean => {
+    const node = document.getIn(["services", name, key], true);
+
+    return !(isNode(node) && ["!reset", "!override"].includes(node.tag ?? ""));
+  };
+
+  return {
+    ...earlier,
+    ...later,
+    ports: [...((keeps("ports") && earlier.ports) || []), ...(later.ports ?? [])],
+    environment: { ...(keeps("environment") && earlier.environment), ...later.environment },
+  };
+}
+
+function mergeFiles(
+  paths: string[],
+  variables: Variables,
+): z.output<typeof composeFile> | undefined {
+  const all: z.output<typeof composeFile> = { services: {} };
+
+  for (const path of paths) {
+    const document = parseDocument(withPlainReferences(textAt(path), variables), {
+      schema: "failsafe",
+      merge: true,
+    });
+
+    // An override file is often all comments.
+    const values = attempt(() => document.toJS() || {});
+    const { data } = composeFile.safeParse(fillReferences(values, variables).filled);
+
+    if (!data || document.errors.length > 0) {
+      return undefined;
+    }
+
+    all.name = data.name ?? all.name;
+
+    for (const [name, later] of Object.entries(data.services)) {
+      all.services[name] = merged(name, all.services[name] ?? {}, later, document);
+    }
+  }
+
+  return all;
+}
+
+function describeService(
+  root: string,
+  { image, build, ports = [], environment = {}, env_file = [], healthcheck }: Service,
+): Omit<ComposeService, "name" | "container"> {
+  const ofFiles = [env_file].flat().map((file) => parseDotEnv(textAt(resolve(root, file))));
+  const own = Object.entries(environment).filter(([, value]) => typeof value === "string");
+
+  return {
+    image: build ? undefined : image?.replace(/^.*\/|[:@].*/g, ""),
+    ports: new Map(
+      ports
+        .map(([published, target]) => [Number(target), Number(published)] as const)
+        .filter((pair) => pair.every(Boolean)),
+    ),
+    env: Object.assign({}, ...ofFiles, Object.fromEntries(own)),
+    healthPath: /https?:\/\/[^/\s]+(\/[\w/.-]*)/.exec(String(healthcheck?.test))?.[1],
+  };
+}
+
+export function readCompose(root: string, variables: Variables): Compose | undefined {
+  const files = filesIn(root, variables);
+
+  if (files.length === 0) {
     return undefined;
   }
 
-  const options = { schema: "failsafe", merge: true, logLevel: "error" } as const;
-  const values = attempt(() => parse(textAt(join(root, file)), options));
-  const { data } = composeFile.safeParse(fillReferences(values, variables).filled);
+  const data = mergeFiles(
+    files.map((file) => resolve(root, file)),
+    variables,
+  );
 
   if (!data) {
-    return { file };
+    return { files };
   }
 
   const project = (variables.COMPOSE_PROJECT_NAME ?? data.name ?? basename(root))
@@ -79,23 +170,11 @@ export function readCompose(root: string, variables: Variables): Compose | undef
   const services = Object.entries(data.services)
     // A service with a profile starts only on request.
     .filter(([, { profiles }]) => !profiles)
-    .map(
-      ([
-        name,
-        { container_name, image, build, ports, environment, healthcheck },
-      ]): ComposeService => ({
-        name,
-        container: container_name ?? `${project}-${name}-1`,
-        image: build ? undefined : image?.replace(/^.*\/|[:@].*/g, ""),
-        ports: new Map(
-          ports
-            .map(([published, target]) => [Number(target), Number(published)] as const)
-            .filter((pair) => pair.every(Boolean)),
-        ),
-        env: Object.fromEntries(environment.filter(([, value]) => typeof value === "string")),
-        healthPath: /https?:\/\/[^/\s]+(\/[\w/.-]*)/.exec(String(healthcheck?.test))?.[1],
-      }),
-    );
+    .map(([name, declared]) => ({
+      name,
+      container: declared.container_name ?? `${project}-${name}-1`,
+      ...describeService(root, declared),
+    }));
 
-  return { file, services };
+  return { files, services };
 }

@@ -72,6 +72,16 @@ function isUnusedRedis({ kind, variable }: Connection, variables: Variables): bo
   return kind === "redis" && variable === "REDIS_*" && "APP_KEY" in variables && !isNamedAsDriver;
 }
 
+/** The variables that begin as a server's URL and are none. */
+export function findBrokenUrls(variables: Variables): string[] {
+  return Object.entries(variables)
+    .filter(
+      ([name, value]) =>
+        !NOT_LIVE.test(name) && kindOf(/^([\w+]+):\/\//.exec(value)?.[1]) && !URL.canParse(value),
+    )
+    .map(([name]) => name);
+}
+
 export function findConnections(variables: Variables): Connection[] {
   const live = Object.entries(variables).filter(([name]) => !NOT_LIVE.test(name));
 

@@ -119,6 +119,8 @@ export interface ListenOptions {
    * "typing" until this settles, and nothing waits for it. Markdown that it gives is the reply.
    */
   onMessage?(message: Incoming): Promise<string | undefined>;
+  /** Comes before `onMessage`. Until it settles, a restart is handed the message again. */
+  keepMessage?(message: Incoming): Promise<void>;
   /** Why listening does not work, or `undefined` once it works again. It keeps trying. */
   onTrouble(explanation: string | undefined): void;
 }

@@ -11,7 +11,8 @@ const KILLS = Number(process.env.WATCH_TEST_KILLS ?? 12);
 const SEED = Number(process.env.WATCH_TEST_SEED ?? 1);
 
 /** One message lists 20 changes. */
-const MAX_UNSEEN_INCIDENTS = 15;
+const MAX_UNSEEN_ERRORS = 15;
+const EXPIRED_AT_ONCE = 6;
 const MAX_BACKOFF_MS = 2000;
 /** A long run that approves next to nothing proves nothing. */
 const KILLS_PER_CALL = 20;
@@ -25,6 +26,10 @@ async function inspect(project, read) {
   } finally {
     await watch.close();
   }
+}
+
+async function errorsOf(watch) {
+  return (await watch.findings()).filter(({ agent }) => agent === "check");
 }
 
 /** Crashes in a row hold an agent back for ever longer, which would leave nothing to kill. */
@@ -54,12 +59,15 @@ async function killOnce(ordeal, random) {
   const seen = await inspect(project, async (watch) => {
     await endBackOffs(project, watch);
 
-    return watch.findings();
+    return errorsOf(watch);
   });
 
-  if (counts.incidents - seen.length < MAX_UNSEEN_INCIDENTS) {
-    ordeal.logIncident();
+  if (counts.errors - seen.length < MAX_UNSEEN_ERRORS) {
+    ordeal.logError();
   }
+
+  ordeal.expireCertificate(EXPIRED_AT_ONCE);
+  ordeal.askQuestion();
 
   const { child, ended } = project.start("up");
 
@@ -78,23 +86,41 @@ async function killOnce(ordeal, random) {
   expect(code, `It ended by itself: ${stderr}`).toBeNull();
 }
 
-/** With no more faults, lets the backlog clear. */
+/** Only a scheduler listens to the chat. */
+async function answerBacklog({ project, questions }) {
+  const { child, ended } = project.start("up");
+
+  await vi.waitFor(() => expect(questions.filter(({ reply }) => !reply)).toEqual([]), 60_000);
+  child.kill("SIGTERM");
+  await ended;
+}
+
+/** With no more faults, lets the backlog clear, and then renews every certificate. */
 async function recover(ordeal) {
   const { project, counts } = ordeal;
+
+  ordeal.calm();
+  await answerBacklog(ordeal);
+
   const watch = await createWatch({ dir: project.dir, env: project.env });
 
   onTestFinished(() => watch.close());
-  ordeal.calm();
 
-  await vi.waitFor(
-    async () => {
-      await endBackOffs(project, watch);
-      await watch.runDue();
-      expect(await watch.findings()).toHaveLength(counts.incidents);
-      expect((await watch.status()).undelivered).toEqual([]);
-    },
-    { timeout: 60_000, interval: 1000 },
-  );
+  const runUntilOpen = (certificates) =>
+    vi.waitFor(
+      async () => {
+        await endBackOffs(project, watch);
+        await watch.runDue();
+        expect(await errorsOf(watch)).toHaveLength(counts.errors);
+        expect(await watch.findings()).toHaveLength(counts.errors + certificates);
+        expect((await watch.status()).undelivered).toEqual([]);
+      },
+      { timeout: 60_000, interval: 1000 },
+    );
+
+  await runUntilOpen(Math.min(KILLS, EXPIRED_AT_ONCE));
+  project.write({ "expired.txt": "" });
+  await runUntilOpen(0);
 
   return watch;
 }
@@ -110,11 +136,11 @@ function startedRunIds(project) {
 }
 
 it(`loses nothing, repeats no call and passes no cap through ${KILLS} kills`, {
-  timeout: 120_000 + KILLS * 20_000,
+  timeout: 240_000 + KILLS * 20_000,
 }, async () => {
   const random = seededRandom(SEED);
   const ordeal = await createOrdeal(seededRandom(SEED + 1));
-  const { project, telegram, counts, billedUsd } = ordeal;
+  const { project, telegram, counts, billedUsd, questions } = ordeal;
 
   for (let kill = 0; kill < KILLS; kill += 1) {
     await killOnce(ordeal, random);
@@ -137,12 +163,52 @@ it(`loses nothing, repeats no call and passes no cap through ${KILLS} kills`, {
   const plans = runsOf("fixer").filter(({ plan, approves }) => plan && !approves);
 
   const owed = [
-    ...Array.from({ length: counts.incidents }, (_, index) => `incident-${index + 1}-end`),
+    ...Array.from({ length: counts.errors }, (_, index) => `error-${index + 1}-end`),
     ...reports.map(({ result }) => result),
     ...plans.map(({ plan }) => plan.calls[0].preview),
   ];
 
   expect(owed.filter((text) => !told.includes(text))).toEqual([]);
+
+  // Each finding is in one incident. Each incident is announced once, and so is its end.
+  const incidents = await watch.incidents({ all: true });
+  const members = incidents.flatMap(({ findings }) => findings.map(({ key }) => key));
+  const ended = incidents.filter(({ state }) => state === "resolved");
+
+  expect(members.sort()).toEqual(
+    (await watch.findings({ all: true })).map(({ key }) => key).sort(),
+  );
+  expect(ended.filter(({ announced }) => announced)).not.toEqual([]);
+
+  // One that ends within seconds, while its page waits for other runs, is never announced.
+  for (const { id, state } of incidents.filter((one) => one.announced || one.state === "open")) {
+    const { timeline } = await watch.incident(id);
+    const texts = telegram.messages
+      .map(({ text }) => text)
+      .filter((text) => new RegExp(`watchd incidents ${id}\\b`).test(text));
+    const timesOf = (words) => timeline.filter(({ text }) => text === words).length;
+    const endings = Number(state === "resolved");
+
+    expect([timesOf("Announced"), timesOf("Announced the recovery")]).toEqual([1, endings]);
+    expect(texts.some((text) => text.includes("Opened:"))).toBe(true);
+    expect(texts.some((text) => text.includes("Resolved after"))).toBe(endings === 1);
+  }
+
+  // A sample is kept if and only if its look is.
+  const { points } = await watch.signalHistory("looks", { points: 10_000 });
+
+  expect(points.length).toBeGreaterThan(1);
+  expect(points.map(({ value }) => value)).toEqual(points.map((_, index) => index + 1));
+
+  // Every question got a reply, and none was put to the model in two runs or got another's answer.
+  const answered = questions.filter(({ reply }) => reply.includes("answer-to-"));
+  const asks = runs.filter(({ trigger }) => trigger === "manual");
+  const answers = asks.filter(({ status }) => status === "success").map(({ result }) => result);
+
+  expect(answered).not.toEqual([]);
+  expect(answered.filter(({ text, reply }) => !reply.includes(text))).toEqual([]);
+  expect(answers).toEqual([...new Set(answers)]);
+  expect(asks.length).toBeLessThanOrEqual(questions.length);
 
   // No approved call ran twice, and the record says truly which ones ran.
   const ran = project.read("ran.txt").match(/\d+[abc]\n/g) ?? [];
@@ -166,6 +232,12 @@ it(`loses nothing, repeats no call and passes no cap through ${KILLS} kills`, {
     ...counts,
     runs: runs.length,
     interrupted: runs.filter(({ status }) => status === "interrupted").length,
+    incidents: incidents.length,
+    announced: incidents.filter(({ announced }) => announced).length,
+    incidentsEnded: ended.length,
+    samples: points.length,
+    questions: questions.length,
+    answered: answered.length,
     reports: reports.length,
     plans: plans.length,
     callsRun: ran.length,

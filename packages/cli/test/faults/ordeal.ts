@@ -24,8 +24,17 @@ const TELEGRAM_FAULTS = [
 const ONE_FINDING_A_LINE = `
 for _, group in ipairs(watch.logs("app.log", { since = "last_run" }).groups) do
   for line = group.first_line, group.last_line do
-    watch.finding{ key = line, title = "incident-" .. line .. "-end", severity = "minor" }
+    watch.finding{ key = line, title = "error-" .. line .. "-end", severity = "minor" }
   end
+end
+state.looks = (state.looks or 0) + 1
+local judgement = watch.record("looks", state.looks)
+assert(type(judgement) == "table", judgement)`;
+
+/** A certificate stands alone, so each is an incident of its own. */
+const ONE_INCIDENT_A_SITE = `
+for site in watch.read_file("expired.txt"):gmatch("site%-%d+%-end") do
+  watch.finding{ key = site, title = "The certificate of " .. site .. " is over", severity = "major" }
 end`;
 
 const EVERY_SECOND = "schedule: 1s\ncritical: true\nbudget: 0.05";
@@ -37,6 +46,9 @@ const FILES = {
   "ran.txt": "",
   "check.lua": ONE_FINDING_A_LINE,
   "agents/check.md": agentFile(CHECK_SETTINGS, "Be the checker."),
+  "expired.txt": "",
+  "sites.lua": ONE_INCIDENT_A_SITE,
+  "agents/sites.md": agentFile(`${EVERY_SECOND}\nprobe: sites.lua\nresolve_after: 0`, ""),
   "agents/fixer.md": agentFile(`${EVERY_SECOND}\ngate: true`, "Be the fixer."),
   "agents/writer.md": agentFile(EVERY_SECOND, "Be the writer."),
   "agents/spender.md": agentFile(
@@ -53,10 +65,21 @@ function middayZone() {
   return `Etc/GMT${hoursBehind < 0 ? "" : "+"}${hoursBehind}`;
 }
 
+/** A question comes with the conversation before it. */
+const byNumber = new Intl.Collator("en", { numeric: true }).compare;
+
 function replyOf({ prompt, messages, index }) {
   const hasRunScript = messages.at(-1).role === "tool";
+  const question = prompt
+    .match(/question-\d+-end/g)
+    ?.sort(byNumber)
+    .at(-1);
 
-  if (prompt.includes("spender")) {
+  if (question) {
+    return { text: `answer-to-${question}` };
+  }
+
+  if (prompt.includes("Be the spender")) {
     return { lua: "return 1" };
   }
 
@@ -72,7 +95,9 @@ function replyOf({ prompt, messages, index }) {
 /** A project whose model, Telegram and disk fail at random, until `calm` is called. */
 export async function createOrdeal(random: Random) {
   const telegram = await startFakeTelegram({ maxPollMs: 200 });
-  const counts = { modelFaults: 0, telegramFaults: 0, diskFaults: 0, presses: 0, incidents: 0 };
+  const counts = { modelFaults: 0, telegramFaults: 0, diskFaults: 0, presses: 0, errors: 0 };
+  const questions: { text: string; reply?: string }[] = [];
+  const expired: string[] = [];
   const billedUsd = { all: 0, spender: 0 };
   let faultRate = 0.15;
 
@@ -103,7 +128,7 @@ export async function createOrdeal(random: Random) {
       const costUsd = (CALL_USD * (USAGE.input + output)) / (USAGE.input + USAGE.output);
 
       billedUsd.all += costUsd;
-      billedUsd.spender += request.prompt.includes("spender") ? costUsd : 0;
+      billedUsd.spender += request.prompt.includes("Be the spender") ? costUsd : 0;
       await sleep(random() * 100);
 
       return { ...replyOf(request), usage: { ...USAGE, output } };
@@ -141,14 +166,41 @@ export async function createOrdeal(random: Random) {
     }
   }
 
-  function logIncident() {
-    counts.incidents += 1;
-    appendFileSync(join(project.dir, "app.log"), `ERROR payment ${counts.incidents} failed\n`);
+  function logError() {
+    counts.errors += 1;
+    appendFileSync(join(project.dir, "app.log"), `ERROR payment ${counts.errors} failed\n`);
+  }
+
+  /** Lets one more certificate expire, and renews all but the newest `kept`. */
+  function expireCertificate(kept: number) {
+    expired.push(`site-${expired.length + 1}-end`);
+    project.write({ "expired.txt": expired.slice(-kept).join("\n") });
+  }
+
+  function askQuestion() {
+    const question: (typeof questions)[number] = { text: `question-${questions.length + 1}-end` };
+
+    questions.push(question);
+    telegram.command(question.text, { chatId: 7 }).then((reply) => {
+      question.reply = reply;
+    });
   }
 
   function calm() {
     faultRate = 0;
   }
 
-  return { project, telegram, counts, billedUsd, failDisk, pressApprove, logIncident, calm };
+  return {
+    project,
+    telegram,
+    counts,
+    billedUsd,
+    questions,
+    failDisk,
+    pressApprove,
+    logError,
+    expireCertificate,
+    askQuestion,
+    calm,
+  };
 }

@@ -22,7 +22,7 @@ export async function respondToMessage(
   options: ListenOptions,
   listeningSince: number,
 ): Promise<void> {
-  const { onCommand, onMessage, signal } = options;
+  const { onCommand, onMessage, keepMessage, signal } = options;
   const { from, chat } = message;
   const text = (message.text ?? message.caption ?? "").trim();
 
@@ -62,8 +62,10 @@ export async function respondToMessage(
     chat.type === "private" ? text : saidTo(await bot.identity(signal), text, parent);
 
   if (onMessage && question !== undefined) {
-    const ask = () => onMessage({ ...incoming, text: question });
+    const asked = { ...incoming, text: question };
+    const ask = () => onMessage(asked);
 
+    await keepMessage?.(asked).catch(() => {});
     answer(() => whileTyping(bot, incoming.recipient, signal, ask)).catch(() => {});
   }
 }

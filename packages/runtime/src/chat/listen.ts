@@ -10,6 +10,7 @@ import { inlineText } from "../util/markdown.js";
 import { answerCommand } from "./commands.js";
 import { answerPress } from "./press.js";
 import { Questions } from "./questions.js";
+import { forgetQuestion, keepQuestion, tellAbandoned } from "./waiting-questions.js";
 
 const STALE =
   "Watch was not running when you wrote this, so nothing was done. Send it again if it still applies.";
@@ -83,6 +84,15 @@ export class Listeners {
     return reply;
   }
 
+  /** A question whose run could not begin stays on record, since the reply that says so is not stored. */
+  async #answer(channel: string, message: Incoming): Promise<string | undefined> {
+    const reply = await this.#questions.answer(channel, message);
+
+    await tryChore(this.runtime, () => forgetQuestion(this.runtime, channel, message));
+
+    return reply;
+  }
+
   async #listen(reporter: Reporter, lease: Lease, stop: AbortSignal): Promise<void> {
     const { runtime } = this;
 
@@ -91,7 +101,11 @@ export class Listeners {
         return;
       }
 
-      await this.#questions.recover(reporter.name);
+      // Changed settings start a new listener too, while the old one's questions still wait.
+      if (!this.#questions.isBusyWith(reporter.name)) {
+        await tellAbandoned(runtime, reporter.name);
+      }
+
       await reporter.listen?.({
         signal: AbortSignal.any([stop, lease.lost]),
         onPress: ({ data, by }) =>
@@ -100,8 +114,9 @@ export class Listeners {
           this.#reply(command, () =>
             answerCommand(runtime, { ...command, channel: reporter.name }),
           ),
-        onMessage: (message) =>
-          this.#reply(message, () => this.#questions.answer(reporter.name, message)),
+        keepMessage: async (message) =>
+          message.isStale ? undefined : keepQuestion(runtime, reporter.name, message),
+        onMessage: (message) => this.#reply(message, () => this.#answer(reporter.name, message)),
         onTrouble: (explanation) => this.#keep(this.#report(reporter, explanation)),
       });
     } finally {

@@ -1,14 +1,10 @@
 import type { Incoming } from "@watch/reporters";
 import PQueue from "p-queue";
-import { z } from "zod";
 import { ask } from "../commands/ask.js";
 import { incidentOfMessage } from "../messages/threads.js";
 import { proposingAgent } from "../project/find-agent.js";
 import { HOW_TO_ADD_A_MODEL, modelsFor } from "../project/models.js";
-import { announce } from "../records/alerts/notices.js";
-import { reportUnanswered } from "../run/interruption.js";
 import type { Runtime } from "../run/runtime.js";
-import { defineState, type StateKey, sharedKey } from "../state/state-table.js";
 import { paragraphs } from "../util/text.js";
 import { HELP } from "./commands.js";
 import { addTurn, contextOf, exchangeOf, loadTurns } from "./conversation.js";
@@ -18,16 +14,6 @@ const MAX_WAITING = 3;
 
 const BUSY =
   "I am still working on your earlier questions. Ask this one again once they are answered.";
-
-/** Questions that the channel has handed over, and that have no run yet to answer for them. */
-const waiting = defineState(
-  "waiting_question",
-  z.object({ channel: z.string(), recipient: z.string(), messageId: z.string() }),
-);
-
-function keyOf(channel: string, messageId: string): StateKey {
-  return sharedKey(`${channel}:${messageId}`);
-}
 
 /** Answers each chat's questions in turn, so that a follow-up knows the answer before it. */
 export class Questions {
@@ -60,29 +46,16 @@ export class Questions {
       return BUSY;
     }
 
-    const { recipient, messageId } = incoming;
-    const stateKey = keyOf(channel, messageId);
-    const saved = waiting.put(runtime.store, stateKey, { channel, recipient, messageId });
-
-    try {
-      await Promise.all([saved, queue.add(() => saved.then(() => this.#run(channel, incoming)))]);
-    } finally {
-      await waiting.delete(runtime.store, stateKey);
-    }
+    await queue.add(() => this.#run(channel, incoming));
 
     return undefined;
   }
 
-  /** Replies to the questions that waited in a process which was killed. */
-  async recover(channel: string): Promise<void> {
-    await announce(this.runtime, async (notices) => {
-      for (const { value, ...stateKey } of await waiting.list(notices.tables)) {
-        if (value.channel === channel && !this.#queues.has(`${channel}:${value.recipient}`)) {
-          await reportUnanswered(notices, value);
-          await waiting.delete(notices.tables, stateKey);
-        }
-      }
-    });
+  /** Whether a question of this channel is under way or waits its turn here. */
+  isBusyWith(channel: string): boolean {
+    return [...this.#queues].some(
+      ([chat, queue]) => chat.startsWith(`${channel}:`) && queue.pending > 0,
+    );
   }
 
   /** Interrupts the answers that are under way. Each of them says so in its chat. */
@@ -112,10 +85,7 @@ export class Questions {
       question: { ...chat, messageId, incident },
       earlier: await Promise.all(turns.map((earlier) => exchangeOf(store, earlier))),
       signal: this.#closing.signal,
-      async onClaim(tables, runId) {
-        await addTurn(tables, chat, { ...turn, runId });
-        await waiting.delete(tables, keyOf(channel, messageId));
-      },
+      onClaim: (tables, runId) => addTurn(tables, chat, { ...turn, runId }),
     });
   }
 }

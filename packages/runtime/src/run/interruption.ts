@@ -1,12 +1,14 @@
-import type { RunRecord } from "@watch/store";
+import type { RunRecord, Tables } from "@watch/store";
+import type { MessageContext } from "../messages/context.js";
 import { enqueue, titleOf } from "../messages/enqueue.js";
 import type { QuestionRef } from "../messages/routing.js";
 import type { Notices } from "../records/alerts/notices.js";
 import { describeProgress, loadPlan } from "../records/plans/plan.js";
 import { detailsOf } from "../state/run-record.js";
 
-export async function reportUnanswered(
-  { context, tables }: Notices,
+export async function tellNoAnswer(
+  context: MessageContext,
+  tables: Tables,
   question: QuestionRef,
 ): Promise<void> {
   await enqueue(context, tables, {
@@ -22,7 +24,7 @@ export async function reportInterruption(notices: Notices, run: RunRecord): Prom
   const plan = approves ? await loadPlan(notices.tables, approves) : undefined;
 
   if (question) {
-    await reportUnanswered(notices, question);
+    await tellNoAnswer(notices.context, notices.tables, question);
   }
 
   if (plan) {

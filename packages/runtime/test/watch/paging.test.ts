@@ -93,6 +93,32 @@ describe("an incident", () => {
     ]);
   });
 
+  it("has its chart even if the page leaves before the run has saved its samples", async () => {
+    const site = await receiver();
+    const world = await createWorld({
+      files: { "agents/health.md": agentFile("schedule: 5m\nprobe: builtin:health") },
+      settings: {
+        urls: [site.url],
+        logs: "off",
+        tools: { system_metrics: false, introspect: false },
+      },
+      model: [{ hang: true }],
+    });
+
+    await world.tick(6);
+    site.status = 503;
+
+    const running = world.watch.runDue();
+
+    await until(() => expect(world.model.requests).toHaveLength(1));
+    world.advance(MINUTE);
+    await until(() => expect(world.telegram.messages).toHaveLength(1));
+    await world.watch.close({ graceMs: 0 });
+    await running;
+
+    expect(world.telegram.messages[0].png).toEqual(expect.any(Buffer));
+  });
+
   it("is repeated until Ack is pressed, if it is major", async () => {
     const world = await paged(STUCK, { repeat_until_ack: "15m" });
     const minor = await paged(SLOW, { repeat_until_ack: "15m" });

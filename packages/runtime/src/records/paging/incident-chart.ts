@@ -1,11 +1,10 @@
 import type { Chart } from "@watch/reporters";
 import type { Tables } from "@watch/store";
-import type { SignalHistory } from "../../contracts/signal.js";
 import type { StoreContext } from "../../state/context.js";
 import { HOUR_MS } from "../../util/clock.js";
 import type { TrackedIncident } from "../incidents/incident.js";
 import { summarize } from "../incidents/summary.js";
-import { readSignalHistory } from "../series/read.js";
+import { readTrend, type Trend } from "../series/unsettled.js";
 
 const LEAD_IN_MS = 3 * HOUR_MS;
 const MAX_POINTS = 150;
@@ -13,7 +12,7 @@ const MIN_POINTS = 3;
 const MARKED_EVENTS = new Set(["deploy", "migration"]);
 
 /** For each unit of a series, its symbols and their sizes, largest first. */
-const SYMBOLS: Record<NonNullable<SignalHistory["unit"]>, Record<string, number>> = {
+const SYMBOLS: Record<NonNullable<Trend["unit"]>, Record<string, number>> = {
   count: { "": 1 },
   percent: { "%": 1 },
   per_minute: { "/min": 1 },
@@ -22,7 +21,7 @@ const SYMBOLS: Record<NonNullable<SignalHistory["unit"]>, Record<string, number>
   bytes: { GB: 2 ** 30, MB: 2 ** 20, KB: 2 ** 10, B: 1 },
 };
 
-function scaled({ unit, points }: SignalHistory): Pick<Chart, "unit" | "points"> {
+function scaled({ unit, points }: Trend): Pick<Chart, "unit" | "points"> {
   const peak = Math.max(...points.map(({ value, high }) => Math.max(value, high ?? 0)));
   const symbols = Object.entries(SYMBOLS[unit ?? "count"]);
   const [symbol, size] = symbols.find(([, least]) => peak >= least) ?? symbols.at(-1) ?? ["", 1];
@@ -38,7 +37,7 @@ function scaled({ unit, points }: SignalHistory): Pick<Chart, "unit" | "points">
   };
 }
 
-/** The series of the likeliest cause that has one, if it has been saved up to the trouble. */
+/** The series of the likeliest cause that has one, if it reaches up to the trouble. */
 export async function chartOf(
   context: StoreContext,
   tables: Tables,
@@ -52,15 +51,13 @@ export async function chartOf(
 
     // A chart that cannot be read must not cost the page.
     const history = facts?.series
-      ? await readSignalHistory(tables, facts.series, context.clock.now(), query).catch(
-          () => undefined,
-        )
+      ? await readTrend(tables, facts.series, context.clock.now(), query).catch(() => undefined)
       : undefined;
 
     if (
       history &&
       history.points.length >= MIN_POINTS &&
-      (history.unusual || Date.parse(history.at) >= firstSeenAt)
+      (history.unusual || (history.points.at(-1)?.at ?? 0) >= firstSeenAt)
     ) {
       const events = await tables.timeline.list({ incidentId: null, since });
 

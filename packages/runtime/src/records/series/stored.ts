@@ -13,7 +13,7 @@ const ACTIVE_MS = 7 * DAY_MS;
 const KEPT_MS = 90 * DAY_MS;
 const MAX_NAME_CHARS = 400;
 
-const detailsSchema = z.object({
+export const detailsSchema = z.object({
   label: z.string().optional(),
   unit: z.enum(["count", "percent", "ms", "seconds", "bytes", "per_minute"]).optional(),
   value: z.number(),

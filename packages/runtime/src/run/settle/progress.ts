@@ -2,6 +2,7 @@ import type { RunRecord, Tables } from "@watch/store";
 import { shortfalls } from "../../budget/shortfalls.js";
 import { type FindingChange, isFresh } from "../../records/findings/finding.js";
 import { saveRewrite } from "../../records/memory/memory.js";
+import { saveUnsettled } from "../../records/series/unsettled.js";
 import {
   type Checkpoint,
   checkpoints,
@@ -127,6 +128,10 @@ export async function settleProgress(
   if (read && run.kind.keepsFindings) {
     await checkpoints.put(tables, stateKey, { ...previous.checkpoint, ...read });
     await results.series?.save(tables, run.project.mask);
+  }
+
+  if (results.recorded) {
+    await saveUnsettled(tables, stateKey, []);
   }
 
   if (!run.kind.isOneOff) {

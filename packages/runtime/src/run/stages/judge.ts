@@ -11,6 +11,7 @@ import { diagnose, messageLinesOf } from "../../records/incidents/diagnose.js";
 import type { ChangedFile } from "../../records/origin/blame.js";
 import { applicationFrames } from "../../records/origin/frames.js";
 import { type CodeHistory, type Commit, findSuspects } from "../../records/origin/suspects.js";
+import { saveUnsettled } from "../../records/series/unsettled.js";
 import { recentlyDeployed } from "../../records/timeline.js";
 import type { StoreContext } from "../../state/context.js";
 import { SECOND_MS } from "../../util/clock.js";
@@ -149,8 +150,12 @@ export async function judgeLook(
   await traceOrigins(context, run, toolbox, fresh);
 
   if (fresh.length > 0 && agent.prompt) {
+    const names = new Set(fresh.flatMap(({ facts }) => facts?.series ?? []));
+    const series = [...names].flatMap((name) => results.series?.observed.get(name) ?? []);
+
     results.recorded = await run.persist(async (tables) => {
       await assertStillRunning(tables, run);
+      await saveUnsettled(tables, run.stateKey, series);
 
       return recordFindings(tables, run, { isFinal: false });
     });

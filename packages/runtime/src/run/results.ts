@@ -12,6 +12,7 @@ import type { Recorded } from "../records/incidents/record.js";
 import type { PlannedCall } from "../records/plans/plan.js";
 import type { RunSeries } from "../records/series/stored.js";
 import type { Checkpoint, RunStats } from "../state/agent-state.js";
+import { LogEvidence } from "./log-evidence.js";
 
 const MAX_LEADS = 20;
 
@@ -82,6 +83,7 @@ export class RunResults {
 
   // What its scripts have seen and said.
   readonly sightings = new Map<string, Sighting>();
+  readonly logEvidence = new LogEvidence();
   /** Deploys, restarts and migrations. */
   readonly events: TimelineEvent[] = [];
   /** What the model has yet to review, from this look and earlier ones. */

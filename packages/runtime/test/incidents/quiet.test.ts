@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { HOUR, MINUTE, STUCK } from "../watch/world.js";
+import { agentFile, HOUR, MINUTE, STUCK } from "../watch/world.js";
 import { createAgents, createSite, line, request } from "./support.js";
 
 const CRASH = line("ERROR Worker lost its job");
@@ -78,6 +78,32 @@ describe("a quiet window", () => {
     site.log("app.log", entry);
     await site.tick();
     expect(site.titles()).toEqual([expect.stringMatching(/^🔴 Opened: .*Worker lost its job/)]);
+  });
+
+  it.each([
+    ["each group", '"last_run"', "group.key", CRASH],
+    ["its own words", '"last_run"', '"errors"', CRASH],
+    ["entries with no times", '"last_run"', "group.key", () => "ERROR Worker lost its job"],
+    ["the last hour", '"1h"', "group.key", CRASH],
+  ])("excuses what a Lua probe reads of it later, by %s", async (_name, since, key, entry) => {
+    const site = await createSite({
+      "agents/health.md": agentFile("schedule: 5m\nprobe: errors.lua", ""),
+      "errors.lua": `for _, group in ipairs(watch.logs("logs/app.log", { since = ${since} }).groups) do
+        watch.finding{ key = ${key}, title = "Jobs fail", severity = "major" }
+      end`,
+    });
+
+    await site.tick(1, MINUTE);
+    await site.watch.quiet("2m");
+    site.advance(2 * MINUTE);
+    site.log("app.log", entry);
+    site.advance(2 * MINUTE);
+    await site.tick(2);
+    expect(site.sent).toEqual([]);
+
+    site.log("app.log", entry);
+    await site.tick();
+    expect(site.titles()).toEqual(["🔴 Opened: Jobs fail"]);
   });
 
   it("never pages for what it did to the site's series", async () => {

@@ -20,7 +20,13 @@ function withSighting(
   observation: Observation,
 ): TrackedFinding {
   const { owner, now, runId, isFinal } = observation;
-  const { formerKeys: _formerKeys, once: _once, excuse: _excuse, ...seen } = sighting;
+  const {
+    formerKeys: _formerKeys,
+    once: _once,
+    excuse: _excuse,
+    logged: _logged,
+    ...seen
+  } = sighting;
   const { count: added, firstAt = now, lastAt = now } = sighting.facts ?? {};
 
   const lasting = before?.state === "resolved" ? undefined : before;

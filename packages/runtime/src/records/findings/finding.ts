@@ -61,6 +61,8 @@ export interface Sighting extends RunFinding {
   /** A notice: it is told once, and is no problem afterwards. */
   once?: boolean;
   origin?: Origin;
+  /** Of a script's finding that comes from logs: when its entries were written, if they say. */
+  logged?: { firstAt?: number; lastAt?: number; isReread?: boolean };
   /** A quiet window or a restart accounts for it. That is either `ongoing` or `over`. */
   excuse?: "ongoing" | "over";
 }

@@ -14,21 +14,21 @@ export interface Circumstances extends RestartEvidence {
 
 /** A state is excused while a window is open. An event is if it happened in one, whenever it is read. */
 function excuseByWindow(
-  { facts }: Sighting,
+  { facts, logged }: Sighting,
   { windows, lastLookAt, lookedAt, now }: Circumstances,
 ): Sighting["excuse"] {
-  const { kind, firstAt, lastAt } = facts ?? {};
+  const { kind, firstAt, lastAt } = facts ?? (logged && { ...logged, kind: "event" }) ?? {};
 
   // Logs give whole seconds.
   const isQuietAt = (at: number): boolean =>
     windows.some(({ from, until }) => from - (from % SECOND_MS) <= at && at <= until);
   const isOngoing = windows.some(({ from, until }) => from <= now && lookedAt < until);
 
-  // A time from before the last look is in another time zone than it was read in.
+  // A new entry with a time from before the last look is in another time zone than it was read in.
   const isTimed =
     lastAt !== undefined &&
     lastAt <= now + LOG_DELAY_MS &&
-    lastAt >= (lastLookAt ?? 0) - LOG_DELAY_MS;
+    (logged?.isReread || lastAt >= (lastLookAt ?? 0) - LOG_DELAY_MS);
 
   // A series stays raised for a while after its last bad period, which may reach past the window.
   if (kind !== "event") {
@@ -44,8 +44,9 @@ function excuseByWindow(
     ? isQuietAt(firstAt ?? lastAt) && isQuietAt(lastAt)
     : windows.some(({ from, until }) => from <= now && until > (lastLookAt ?? lookedAt));
 
+  // A script may also have measured a state.
   if (!isInside) {
-    return undefined;
+    return logged && isOngoing ? "ongoing" : undefined;
   }
 
   return isOngoing ? "ongoing" : "over";

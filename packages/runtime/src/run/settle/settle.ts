@@ -30,7 +30,9 @@ function finish(record: RunRecord, run: ActiveRun, outcome: Outcome): RunRecord 
     turns: results.thought?.turns ?? 0,
     verification_before: results.before ?? null,
     verification_after: results.after ?? null,
-    findings: [...results.sightings.values()].map(({ source: _source, ...finding }) => finding),
+    findings: [...results.sightings.values()].map(
+      ({ source: _source, logged: _logged, ...finding }) => finding,
+    ),
     looked_at: results.lookedAt,
     failed_looks: results.failedLooks,
     report_path: outcome.status === "quiet" ? null : reportPathOf(project, run.id),

@@ -61,6 +61,7 @@ export async function callCapability(
       },
     });
 
+    run.results.logEvidence.note(capability, args, value);
     outcome = { ok: true, value };
   } catch (error) {
     outcome = { ok: false, error, value: `Error: ${mask.apply(reasonOf(error))}` };

@@ -79,13 +79,9 @@ function createFinding(context: NoteContext): Capability {
         );
       }
 
-      results.sight({
-        key,
-        severity,
-        title,
-        detail: shorten(clean(detail), MAX_DETAIL_CHARS),
-        source: source(),
-      });
+      const finding = { key, severity, title, detail: shorten(clean(detail), MAX_DETAIL_CHARS) };
+
+      results.sight({ ...finding, source: source(), logged: results.logEvidence.timesOf(finding) });
 
       return `Finding ${key} noted.`;
     },

@@ -57,6 +57,8 @@ export interface Coverage {
   unreadable: Unreadable[];
   /** With `rotated`, if the logs were too large: the time from which all were read. */
   complete_from?: string;
+  /** With `measure`, at a first look: the logs that have nothing recent, and gave their end instead. */
+  idle_files?: string[];
 }
 
 export type ReadResult = Summary & Coverage;
@@ -152,12 +154,13 @@ export class LogReader {
       onEntry,
     });
 
-    const scan = new Scan(parser, digest.takerFor, signal);
+    const scan = new Scan(parser, digest.takerFor, signal, measure !== false);
     const completeFrom = await this.#readSources(patterns, request, scan, now);
-    const { files, gaps, unreadable } = scan;
+    const { files, idleFiles, gaps, unreadable } = scan;
+    const idle = idleFiles.length > 0 && { idle_files: idleFiles };
     const cut = completeFrom && { complete_from: new Date(completeFrom).toISOString() };
 
-    return { parser, digest, coverage: { files: files.sort(), gaps, unreadable, ...cut } };
+    return { parser, digest, coverage: { files: files.sort(), gaps, unreadable, ...cut, ...idle } };
   }
 
   async #readSources(

@@ -10,7 +10,7 @@ import {
   RotatedMeanwhile,
   reasonOf,
 } from "./read/log-file.js";
-import { entriesSince } from "./since.js";
+import { type EntrySink, entriesSince, entriesSinceOrEnd } from "./since.js";
 
 export interface Unreadable extends Problem {
   /** It could be opened, and holds no text. */
@@ -34,6 +34,7 @@ export type EntryTaker = (path: string) => (entry: Entry) => void;
 /** Turns the logs of one read into entries, and records which could not be read. */
 export class Scan {
   readonly files: string[] = [];
+  readonly idleFiles: string[] = [];
   readonly gaps: Problem[] = [];
   readonly unreadable: Unreadable[] = [];
 
@@ -41,6 +42,8 @@ export class Scan {
     readonly parser: LineParser,
     readonly takerFor: EntryTaker,
     readonly signal: AbortSignal,
+    /** Whether a first look takes the end of a log that has been idle for long. */
+    readonly readsIdleLogs = false,
   ) {}
 
   /** Gives nothing for a file that cannot be read, and records why. */
@@ -54,11 +57,10 @@ export class Scan {
     }
   }
 
-  /** Passes on the entries in the span, leaving out those before `startTime`. */
-  async read(file: LogFile, span: Span, startTime?: number): Promise<Progress> {
-    const take = this.takerFor(file.path);
-    const window = startTime === undefined ? undefined : entriesSince(startTime, take);
-    const joiner = new EntryJoiner(window?.add ?? take, span.start > 0);
+  /** Passes on the entries in the span from `startTime`. With `orEnd`, the last if all are older. */
+  async read(file: LogFile, span: Span, startTime?: number, orEnd = false): Promise<Progress> {
+    const sink = this.#sinkFor(file.path, startTime, orEnd);
+    const joiner = new EntryJoiner(sink.add, span.start > 0);
     const progress: Progress = { offset: span.start, lines: span.linesBefore, hasFailed: false };
 
     try {
@@ -88,9 +90,21 @@ export class Scan {
     }
 
     joiner.finish();
-    window?.finish();
+    sink.finish();
 
     return progress;
+  }
+
+  #sinkFor(path: string, startTime: number | undefined, orEnd: boolean): EntrySink {
+    const take = this.takerFor(path);
+
+    if (startTime === undefined) {
+      return { add: take, finish() {} };
+    }
+
+    return orEnd
+      ? entriesSinceOrEnd(startTime, take, () => this.idleFiles.push(path))
+      : entriesSince(startTime, take);
   }
 
   #fail(path: string, cause: unknown): void {

@@ -6,6 +6,7 @@ const DURATION =
   /^(\d+(?:\.\d+)?) ?(?:(s)(?:ec(?:ond)?s?)?|(m)(?:in(?:ute)?s?)?|(h)(?:(?:ou)?rs?)?|(d)(?:ays?)?|(w)(?:eeks?)?)(?: ago)?$/;
 const UNITS_MS = [1000, 60_000, 3_600_000, 86_400_000, 604_800_000];
 const DATE_ONLY = /^\d{4}-\d\d-\d\d$/;
+const END = { maxEntries: 200, spanMs: 86_400_000 };
 const MAX_HELD_ENTRIES = 200;
 const MAX_HELD_ENTRY_BYTES = 64 * 1024;
 
@@ -61,4 +62,35 @@ export function entriesSince(startTime: number, onEntry: (entry: Entry) => void)
   }
 
   return { add, finish: release };
+}
+
+/** As `entriesSince`, but a file that has nothing so recent passes on its end, and calls `onIdle`. */
+export function entriesSinceOrEnd(
+  startTime: number,
+  onEntry: (entry: Entry) => void,
+  onIdle: () => void,
+): EntrySink {
+  const recent = entriesSince(startTime, onEntry);
+  const older: Entry[] = [];
+  let lastTime = 0;
+
+  function add(entry: Entry): void {
+    lastTime = Math.max(lastTime, entry.time ?? 0);
+    recent.add(entry);
+
+    if (lastTime < startTime && entry.time !== undefined && older.push(entry) > END.maxEntries) {
+      older.shift();
+    }
+  }
+
+  function finish(): void {
+    if (lastTime < startTime && older.length > 0) {
+      older.filter(({ time = 0 }) => time >= lastTime - END.spanMs).forEach(onEntry);
+      onIdle();
+    }
+
+    recent.finish();
+  }
+
+  return { add, finish };
 }

@@ -79,9 +79,7 @@ async function look(context: CheckContext<State>): Promise<Look<State>> {
     // Failed requests are one habit, which the finding on any route has told of.
     const raisedAt = state?.errors[group.key] ?? (state && group.request ? 0 : now);
 
-    return habit
-      ? tellOnce(habit, sightError(group, logs, settings.errorBurst), habits, now - raisedAt)
-      : [];
+    return habit ? tellOnce(habit, sightError(group, logs, context), habits, now - raisedAt) : [];
   });
 
   const chosen = chooseErrors(news, state?.errors ?? {});
@@ -89,7 +87,7 @@ async function look(context: CheckContext<State>): Promise<Look<State>> {
 
   return {
     sightings: [
-      ...[...chosen].map((group) => sightError(group, logs, settings.errorBurst)),
+      ...[...chosen].map((group) => sightError(group, logs, context)),
       ...notices,
       ...leftOver.sightings,
       ...sightLostEntries(logs),

@@ -1,6 +1,8 @@
 import type { Group } from "@watch/logs";
+import type { Sources } from "../check.js";
 import type { Facts, Sighting } from "../sighting.js";
-import { BUCKET_MS } from "../time.js";
+import { describeDuration } from "../text.js";
+import { BUCKET_MS, DAY_MS } from "../time.js";
 import type { Logs } from "./read-logs.js";
 
 /** A proxy and its application log the same failed request within this time of each other. */
@@ -102,15 +104,34 @@ function varietyOf({ values = [] }: Group): string {
   return varied.length > 0 ? `\nValues: ${varied.join("; ")}` : "";
 }
 
-export function sightError(group: Group, logs: Logs, errorBurst: number): Sighting {
-  const { key, count, path, first_line, sample, former_keys } = group;
+function ageOf({ last_at }: Group, now: number): number {
+  return now - (epochOf(last_at) ?? 0);
+}
 
-  return {
+/**
+ * An error at the end of an idle log says how old it is. It wakes nobody if other logs have gone on
+ * since. If none has, it may be why the application stopped.
+ */
+function withAge(sighting: Sighting, group: Group, { groups }: Logs, now: number): Sighting {
+  const detail = `Last logged ${describeDuration(ageOf(group, now))} ago. ${sighting.detail}`;
+
+  return groups.some((other) => ageOf(other, now) < DAY_MS)
+    ? { ...sighting, detail, severity: "minor", facts: { ...sighting.facts, share: undefined } }
+    : { ...sighting, detail };
+}
+
+export function sightError(group: Group, logs: Logs, { settings, now }: Sources): Sighting {
+  const { key, count, path, first_line, last_at, sample, former_keys } = group;
+  const isOld = logs.idle_files?.includes(path) && last_at && ageOf(group, now) >= DAY_MS;
+
+  const sighting: Sighting = {
     key: `log:${key}`,
     formerKeys: former_keys?.map((former) => `log:${former}`),
-    severity: isFatal(group) || count >= errorBurst ? "major" : "minor",
+    severity: isFatal(group) || count >= settings.errorBurst ? "major" : "minor",
     title: titleOf(group),
     detail: `${count} ×, first at ${path}:${first_line}\n${sample}${varietyOf(group)}`,
     facts: factsOf(group, logs),
   };
+
+  return isOld ? withAge(sighting, group, logs, now) : sighting;
 }

@@ -1,7 +1,6 @@
 import type { Sources } from "../check.js";
 import type { Cause, Sighting } from "../sighting.js";
 import { counted, listed } from "../text.js";
-import { BUCKET_MS } from "../time.js";
 import { clockTime, percent, rangeInSeconds, seconds } from "../wording.js";
 import { type Episode, isOngoing } from "./episode.js";
 import { GAUGES, type Gauge, type Symptom } from "./gauges.js";
@@ -100,8 +99,7 @@ function sight(
     facts: {
       cause,
       kind: "state",
-      // It had begun by the end of its first bucket, so a deploy within that may be its cause.
-      firstAt: episode.since + BUCKET_MS,
+      firstAt: episode.since,
       lastAt: episode.until,
       routes: names,
       share,

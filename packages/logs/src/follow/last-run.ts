@@ -124,7 +124,8 @@ export class LastRun {
         advance.ends.push(...(end ? [] : [await markAtEnd(part)]));
       } else if (isWanted) {
         const startTime = isKnown || wasWatched(part.location) ? undefined : this.firstLookFrom;
-        const progress = await scan.read(part, spanOf(part, survey, start, end), startTime);
+        const orEnd = scan.readsIdleLogs && part === survey.logs.get(part.log)?.at(-1);
+        const progress = await scan.read(part, spanOf(part, survey, start, end), startTime, orEnd);
 
         if (!end) {
           advance[progress.hasFailed ? "partial" : "ends"].push(markAfter(part, progress, start));

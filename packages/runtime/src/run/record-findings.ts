@@ -1,4 +1,4 @@
-import type { Tables } from "@watch/store";
+import type { Tables, TimelineRecord } from "@watch/store";
 import { advanceFindings } from "../records/findings/advance.js";
 import { isFresh, type Sighting, worstFirst } from "../records/findings/finding.js";
 import type { Observation } from "../records/findings/observation.js";
@@ -6,6 +6,7 @@ import { withExcuses } from "../records/incidents/excuses.js";
 import { findIncident, saveIncident } from "../records/incidents/incident.js";
 import { byLikelihood } from "../records/incidents/likeliest-cause.js";
 import { type Recorded, recordObservation } from "../records/incidents/record.js";
+import { SAMPLE_PERIOD_MS } from "../records/incidents/summary.js";
 import { quietWindows } from "../records/quiet.js";
 import { recordEvents } from "../records/timeline.js";
 import { HOUR_MS } from "../util/clock.js";
@@ -32,6 +33,19 @@ async function lastLookAt(
     ?.startedAt;
 }
 
+/** A series knows only the period in which it changed. After a deploy in that period, it began with it. */
+function withStartAtDeploy(sighting: Sighting, events: readonly TimelineRecord[]): Sighting {
+  const { facts } = sighting;
+  const { firstAt = 0 } = facts ?? {};
+  const isRough = facts?.kind === "state" && facts.series && firstAt % SAMPLE_PERIOD_MS === 0;
+
+  const deploy = events.find(
+    ({ kind, at }) => kind === "deploy" && at > firstAt && at < firstAt + SAMPLE_PERIOD_MS,
+  );
+
+  return isRough && deploy ? { ...sighting, facts: { ...facts, firstAt: deploy.at } } : sighting;
+}
+
 async function sightingsOf(tables: Tables, run: ActiveRun): Promise<Sighting[]> {
   const sightings = [...run.results.sightings.values()];
 
@@ -43,7 +57,9 @@ async function sightingsOf(tables: Tables, run: ActiveRun): Promise<Sighting[]> 
     Math.min(...sightings.map(({ facts }) => facts?.firstAt ?? run.startedAt)) - HOUR_MS;
   const events = await tables.timeline.list({ incidentId: null, since });
 
-  return withExcuses(sightings, {
+  const dated = sightings.map((sighting) => withStartAtDeploy(sighting, events));
+
+  return withExcuses(dated, {
     windows: await quietWindows(tables),
     lastLookAt: await lastLookAt(tables, run),
     lookedAt: run.startedAt,

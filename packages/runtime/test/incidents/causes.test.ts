@@ -270,3 +270,57 @@ it.each([
 ])("finds the innermost frame of the application's own in %s", (_language, trace, path) => {
   expect(applicationFrames(trace, (candidate) => candidate === path)[0]).toEqual({ path, line: 3 });
 });
+
+describe("a first look at a log that has been idle for days", () => {
+  const REFUSED = line("ERROR connect ECONNREFUSED 127.0.0.1:5432");
+
+  it.each([
+    ["nothing has been logged since", 0, "🔴"],
+    ["another log has gone on", 1, "🟡"],
+  ])("tells of the errors at its end, with their age, when %s", async (_name, times, icon) => {
+    const site = await createSite();
+
+    site.log("app.log", line("ERROR Long forgotten"), { secondsAgo: (60 * DAY) / 1000 });
+    site.log("app.log", REFUSED, { secondsAgo: (30 * DAY) / 1000 });
+    site.log("jobs.log", line("INFO Sent the invoices"), { times });
+    await site.tick();
+
+    expect(await site.watch.findings()).toHaveLength(1);
+    expect(site.sent).toMatchObject([
+      {
+        title: `${icon} Opened: The PostgreSQL database is unreachable`,
+        markdown: expect.stringMatching(/^Last logged 30 days ago/),
+      },
+    ]);
+  });
+});
+
+it("dates a slow site from the deploy within its first slow period", async () => {
+  const shop = await createShop();
+
+  async function serve(minutes, seconds) {
+    for (let minute = 0; minute < minutes; minute += 1) {
+      shop.advance(MINUTE);
+      shop.log("access.log", (at) => `${request("GET /", 200)(at)} rt=${seconds}`, {
+        times: 50,
+        secondsAgo: 1,
+      });
+    }
+  }
+
+  await serve(120, "0.050");
+  await shop.tick(1, 0);
+  await serve(1, "0.050");
+  shop.commit("Sort in memory", { "src/server.js": "sort();" }, 0);
+
+  const deployedAt = new Date(shop.now()).toISOString();
+
+  for (const minutes of [4, 5, 5, 5]) {
+    await serve(minutes, "4.000");
+    await shop.tick(1, 0);
+  }
+
+  expect(await shop.watch.incidents()).toMatchObject([
+    { cause: "slowness", started_at: deployedAt },
+  ]);
+});

@@ -1,7 +1,7 @@
 import type { TimelineRecord } from "@watch/store";
 import { formatDuration } from "../../project/duration.js";
 import { timeInWords } from "../../util/calendar.js";
-import { MINUTE_MS, SECOND_MS } from "../../util/clock.js";
+import { DAY_MS, MINUTE_MS, SECOND_MS } from "../../util/clock.js";
 import { bulletList, codeBlock, inlineText } from "../../util/markdown.js";
 import { paragraphs, plural, shorten } from "../../util/text.js";
 import { isStanding, type TrackedFinding } from "../findings/finding.js";
@@ -19,6 +19,9 @@ const MAX_EVIDENCE_CHARS = 500;
 const MAX_EXCERPT_LINE_CHARS = 180;
 
 const CHANGES = new Set(["deploy", "restart", "migration"]);
+
+/** Only what was down recovers. */
+const ENDINGS: Record<string, string> = { separate: "Resolved", security: "Stopped" };
 
 export interface Occasion {
   update: Update;
@@ -54,6 +57,14 @@ export function describeImpact({ share, routes, findings: [lead] }: Summary): st
   }
 
   return lead?.count && lead.count > 1 ? `seen ${lead.count} times` : undefined;
+}
+
+/** A first look also finds errors that stopped days ago, which must not read as going on. */
+function describeAge({ findings }: Summary, now: number): string | false {
+  const lastAt = Math.max(...findings.map(({ facts }) => facts?.lastAt ?? now));
+  const days = Math.floor((now - lastAt) / DAY_MS);
+
+  return days > 0 && `Last logged ${plural(days, "day")} ago.`;
 }
 
 /** The suspect, or that there is none, and the last change before the trouble. */
@@ -146,7 +157,8 @@ function describeOpen(
 ): (string | false | undefined)[] {
   const { update, now, timeZone } = occasion;
   const { startedAt, regressionOf, lifecycle, told, explanation } = incident;
-  const since = describeStart(summary, timeInWords(startedAt, now, timeZone));
+  const start = describeStart(summary, timeInWords(startedAt, now, timeZone));
+  const since = [describeAge(summary, now), start].filter(Boolean).join(" ");
   const isOpening = update === "opened";
   const isExplained = isOpening || !told?.hasExplanation;
 
@@ -209,7 +221,7 @@ function titleOf(
     worsened: `${icon} ${told?.severity === severity ? "Update" : "Worsened"}:`,
     explained: `${icon} Explained:`,
     reminder: `${icon} Still open after ${describeDuration(now - startedAt)}:`,
-    resolved: `✅ ${cause === "separate" ? "Resolved" : "Recovered"} after ${describeDuration((recoveredAt ?? now) - startedAt)}:`,
+    resolved: `✅ ${ENDINGS[cause ?? ""] ?? "Recovered"} after ${describeDuration((recoveredAt ?? now) - startedAt)}:`,
   };
 
   return `${leads[update]} ${title}`;

@@ -60,6 +60,10 @@ function belongsTo(root: string, host: HostProcess): boolean {
   return paths.some((path) => isWithin(root, path));
 }
 
+function isClosedInterpreter(host: HostProcess): boolean {
+  return !host.cwd && /^(python|php|node|ruby|java|puma|gunicorn|uvicorn)/.test(programOf(host));
+}
+
 function readSites(server: WebServer, all: HostProcess[], obstacles: Obstacle[]): Site[] {
   const own = all.filter((host) => programOf(host) === server.program);
   const masters = own.filter(({ parentPid }) => !own.some(({ pid }) => pid === parentPid));
@@ -149,7 +153,7 @@ export function surveyHost(readRoot: string, known: Variables): Survey {
     });
   }
 
-  if (!isServedByHost && !compose && all.some(({ args, cwd }) => !cwd && args.length > 0)) {
+  if (!isServedByHost && !compose && all.some(isClosedInterpreter)) {
     obstacles.push({
       problem:
         "No running server of this application was found, and other users' processes are closed.",

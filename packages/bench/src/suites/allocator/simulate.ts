@@ -27,6 +27,8 @@ export interface Scenario {
   budgetShare: number;
   redrawsChances?: boolean;
   ratesOnceADay?: boolean;
+  /** Default: 90. */
+  days?: number;
 }
 
 /** An agent as a rule sees it, with the truth beside it. */
@@ -92,7 +94,7 @@ class Player {
 }
 
 /**
- * The value that a rule earns in 90 days, as a share of the best possible. A run is credited with
+ * The value that a rule earns, as a share of the best possible. A run is credited with
  * its expected value, so luck moves only what the rule learns. A refused agent stays due.
  */
 export function simulate(rule: Rule, scenario: Scenario, seed: number): number {
@@ -107,7 +109,7 @@ export function simulate(rule: Rule, scenario: Scenario, seed: number): number {
   let earned = 0;
   let best = 0;
 
-  for (let day = 0; day < DAYS; day += 1) {
+  for (let day = 0; day < (scenario.days ?? DAYS); day += 1) {
     const dayEnd = (day + 1) * DAY_MS;
     let spentToday = 0;
 

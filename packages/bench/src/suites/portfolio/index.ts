@@ -4,7 +4,7 @@ import { seededRandom } from "@watch/testing/random";
 import { writeFiles } from "@watch/testing/scratch";
 import type { Figure, SuiteOptions } from "../../suite.js";
 import { planned } from "../allocator/rules.js";
-import { DAYS, GOALS, RATING_TIME_MS, simulate, TICK_MS } from "../allocator/simulate.js";
+import { GOALS, RATING_TIME_MS, simulate, TICK_MS } from "../allocator/simulate.js";
 import {
   bestDailyValue,
   DAY_MS,
@@ -17,10 +17,11 @@ import {
 } from "../allocator/world.js";
 
 const SEED = 1;
+const DAYS = 42;
 const BUDGET_SHARE = 0.25;
 const TARGET_SHARE = 0.85;
 const START = Date.UTC(2027, 0, 1);
-const USD_PER_MILLION_TOKENS = 5;
+const USD_PER_MILLION_TOKENS = 50;
 
 function projectFiles(agents: SimulatedAgent[]): Record<string, string> {
   return Object.fromEntries([
@@ -46,6 +47,7 @@ export default async function* portfolioSuite({
   const dailyBudget = BUDGET_SHARE * agents.reduce((sum, agent) => sum + dailyDemand(agent), 0);
   let now = START;
   let earned = 0;
+  let billedUsd = 0;
   let ratings = 0;
 
   const model = await startFakeModel(({ index, system, prompt }) => {
@@ -53,8 +55,9 @@ export default async function* portfolioSuite({
     const output = Math.round((drawCost(agent, random) * 1e6) / USD_PER_MILLION_TOKENS);
 
     earned += expectedValue(agent);
+    billedUsd += (output * USD_PER_MILLION_TOKENS) / 1e6;
 
-    return { text: `Report ${index}.`, usage: { input: 0, output } };
+    return { text: `Report ${index}.`, usage: { input: 1, output } };
   });
 
   writeFiles(dir, projectFiles(agents));
@@ -85,11 +88,18 @@ export default async function* portfolioSuite({
     await watch.runDue();
   }
 
+  const costs = await watch.costs({ days: DAYS + 1 });
+  const bookedUsd = costs.agents.reduce((sum, agent) => sum + agent.cost_usd, 0);
+
   await watch.close();
   await model.close();
 
+  if (Math.abs(bookedUsd / billedUsd - 1) > 0.01) {
+    throw new Error(`The runtime booked $${bookedUsd} for calls that cost $${billedUsd}.`);
+  }
+
   const share = earned / (DAYS * bestDailyValue(agents, dailyBudget));
-  const alone = simulate(planned, { budgetShare: BUDGET_SHARE, ratesOnceADay: true }, SEED);
+  const alone = simulate(planned, { budgetShare: BUDGET_SHARE, ratesOnceADay: true, days: DAYS }, SEED);
 
   yield {
     name: "share of the best possible value, five ratings once a day, through the runtime",

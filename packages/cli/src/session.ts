@@ -1,7 +1,8 @@
 import { resolve } from "node:path";
 import type { Watch } from "@watch/runtime";
 import { type Ask, withQuestions } from "./terminal/questions.js";
-import { sanitize, toJson } from "./terminal/safe-text.js";
+import { toJson } from "./terminal/safe-text.js";
+import { sanitize } from "./terminal/sanitize.js";
 import { Screen } from "./terminal/screen.js";
 import { Trace } from "./trace.js";
 

@@ -1,5 +1,5 @@
 import type { WatchEvent } from "@watch/runtime";
-import { sanitize } from "./terminal/safe-text.js";
+import { sanitize } from "./terminal/sanitize.js";
 import type { Screen } from "./terminal/screen.js";
 import { describeEvent } from "./views/event.js";
 

@@ -89,7 +89,7 @@ export default async function* portfolioSuite({
   }
 
   const costs = await watch.costs({ days: DAYS + 1 });
-  const bookedUsd = costs.agents.reduce((sum, agent) => sum + agent.cost_usd, 0);
+  const bookedUsd = costs.agents.reduce((sum, agent) => sum + (agent.cost_usd ?? 0), 0);
 
   await watch.close();
   await model.close();
@@ -99,7 +99,11 @@ export default async function* portfolioSuite({
   }
 
   const share = earned / (DAYS * bestDailyValue(agents, dailyBudget));
-  const alone = simulate(planned, { budgetShare: BUDGET_SHARE, ratesOnceADay: true, days: DAYS }, SEED);
+  const alone = simulate(
+    planned,
+    { budgetShare: BUDGET_SHARE, ratesOnceADay: true, days: DAYS },
+    SEED,
+  );
 
   yield {
     name: "share of the best possible value, five ratings once a day, through the runtime",

@@ -16,4 +16,5 @@ export { type Durations, percentileOf } from "./measure/durations.js";
 export type { LoginCounts } from "./measure/login-counts.js";
 export type { RouteCounts } from "./measure/merge-logs.js";
 export type { LogEntry } from "./newest-entries.js";
+export type { Unreadable } from "./scan.js";
 export { isStream } from "./streams/streams.js";

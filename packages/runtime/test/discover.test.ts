@@ -326,3 +326,14 @@ describe("writing", () => {
     });
   });
 });
+
+it.each([
+  ["main.go", 'mux.HandleFunc("GET /healthz", healthy)', "/healthz"],
+  ["config/routes.rb", '  get "up" => "rails/health#show"', "/up"],
+  ["bootstrap/app.php", "        health: '/up',", "/up"],
+  ["app.py", '# @app.route("/health")', ""],
+])("asks for the health page that %s declares", async (file, line, path) => {
+  const dir = scratchDir({ ".env": "APP_URL=https://shop.test", [file]: line });
+
+  expect(await valuesIn(dir)).toEqual([`urls https://shop.test${path}`]);
+});

@@ -140,11 +140,16 @@ export function surveyHost(readRoot: string, known: Variables): Survey {
   const declared = compose?.services ?? [];
   const isServedByHost = units.length > 0 || processes.some((one) => one.listeners.length > 0);
 
-  // Beside an application that runs on the host, a compose file may be for development alone.
-  const services = declared.filter(
-    ({ ports }) =>
-      !isServedByHost || listeners.some(({ port }) => [...ports.values()].includes(port ?? 0)),
+  const ownInodes = processes.flatMap((one) => one.listeners).map(({ inode }) => inode);
+
+  const answering = declared.filter(({ ports }) =>
+    listeners.some(
+      ({ port = 0, inode }) => [...ports.values()].includes(port) && !ownInodes.includes(inode),
+    ),
   );
+
+  // Beside an application that runs on the host, a compose file may be for development alone.
+  const services = !isServedByHost || answering.some(({ image }) => !image) ? declared : answering;
 
   if (compose && !compose.services) {
     obstacles.push({

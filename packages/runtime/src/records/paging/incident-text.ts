@@ -216,12 +216,15 @@ function titleOf(
 ): string {
   const icon = severity === "major" ? "🔴" : "🟡";
 
+  const lastedMs = (recoveredAt ?? now) - startedAt;
+  const lasted = lastedMs < MINUTE_MS ? "less than a minute" : describeDuration(lastedMs);
+
   const leads: Record<Update, string> = {
     opened: `${icon} ${regressionOf ? "Reopened" : "Opened"}:`,
     worsened: `${icon} ${told?.severity === severity ? "Update" : "Worsened"}:`,
     explained: `${icon} Explained:`,
     reminder: `${icon} Still open after ${describeDuration(now - startedAt)}:`,
-    resolved: `✅ ${ENDINGS[cause ?? ""] ?? "Recovered"} after ${describeDuration((recoveredAt ?? now) - startedAt)}:`,
+    resolved: `✅ ${ENDINGS[cause ?? ""] ?? "Recovered"} after ${lasted}:`,
   };
 
   return `${leads[update]} ${title}`;

@@ -2,16 +2,16 @@ import { dirname } from "node:path";
 import { globSync } from "tinyglobby";
 import { textAt } from "../host/reading.js";
 
-/** Where Django, Rails, Laravel and small Node or Python servers declare their top routes. */
+/** Where Django, Rails, Laravel and small Node, Python or Go servers declare their top routes. */
 const ROUTE_FILES = [
   "{,*/}urls.py",
   "config/routes.rb",
   "{bootstrap/app,routes/web}.php",
-  "{,src/,app/}{app,main,server,index}.{js,mjs,cjs,ts,py}",
+  "{,src/,app/}{app,main,server,index}.{js,mjs,cjs,ts,py,go}",
 ];
 
 const ROUTE =
-  /^(?!\s*(?:#|\/\/)).*?(?:\b(?:path|get|route)\s*\(?|\bhealth:)\s*["']\/?((?:api\/)?(?:healthz?|up)\/?)["']/m;
+  /^(?!\s*(?:#|\/\/)).*?(?:\b(?:path|get|GET|route|HandleFunc)\s*\(?|\bhealth:)\s*["'](?:GET )?\/?((?:api\/)?(?:healthz?|up)\/?)["']/m;
 
 /** The path of the application's own health page. It costs the least, and needs no login. */
 export function findHealthRoute(root: string): string | undefined {

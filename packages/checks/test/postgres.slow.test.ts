@@ -53,6 +53,24 @@ it("says once what a plain account lacks, and is silent with the account that it
   });
 });
 
+it("asks for no other account while the application's own sees every session", async () => {
+  const admin = await session();
+
+  await admin("CREATE ROLE owner LOGIN");
+  await admin("CREATE DATABASE own OWNER owner");
+
+  const inOwn = (user) => urlOf(user).replace(/postgres$/, "own");
+  const look = watch(inOwn("owner"));
+
+  expect((await look()).gaps).toEqual([]);
+
+  await openSession("postgres", inOwn("postgres"));
+
+  expect((await look()).gaps).toMatchObject([
+    { kind: "denied", reason: expect.stringContaining("other roles") },
+  ]);
+});
+
 it("tells a server that is down from one that refuses the account", async () => {
   const down = await watch(`postgres://watch@127.0.0.1:${await freePort()}/shop`)();
 
@@ -175,7 +193,7 @@ it("raises a slot that stays unread, and failed archiving", async () => {
 });
 
 it("raises a standby that stays behind, and not one whose primary is idle", async () => {
-  const standby = await startPostgres(["max_connections=13"], server);
+  const standby = await startPostgres(["max_connections=13"], { primary: server });
 
   onTestFinished(() => standby.stop());
 

@@ -15,8 +15,21 @@ export interface OwnServer {
   port: number;
   /** Its data. */
   dir: string;
+  /** Shuts it down as its administrator would. Gives the way to start it again, on the same port. */
+  shutDown(): Promise<() => Promise<void>>;
   /** Stops it and removes its data. */
   stop(): Promise<void>;
+}
+
+type Controls = Pick<OwnServer, "shutDown" | "stop">;
+
+interface Launch {
+  dir: string;
+  argv: string[];
+  /** What it prints once it takes connections. */
+  ready: RegExp;
+  /** Added to the test's own variables. */
+  env?: Record<string, string>;
 }
 
 export async function freePort(): Promise<number> {
@@ -45,13 +58,18 @@ export async function runAsServer(cwd: string, program: string, args: string[]):
   await promisify(execFile)(program, args, { ...USER, cwd });
 }
 
-async function serve(
-  dir: string,
-  [program = "", ...args]: string[],
-  ready: RegExp,
-  stopSignal: NodeJS.Signals,
-): Promise<OwnServer["stop"]> {
-  const child = spawn(program, args, { ...USER, cwd: dir, stdio: ["ignore", "pipe", "pipe"] });
+async function launch({
+  dir,
+  argv: [program = "", ...args],
+  ready,
+  env,
+}: Launch): Promise<(signal: NodeJS.Signals) => Promise<void>> {
+  const child = spawn(program, args, {
+    ...USER,
+    cwd: dir,
+    env: { ...process.env, ...env },
+    stdio: ["ignore", "pipe", "pipe"],
+  });
   const ended = once(child, "exit");
   let log = "";
 
@@ -69,10 +87,28 @@ async function serve(
     ended.then(() => reject(new Error(`${program} did not start:\n${log}`)), reject);
   });
 
-  return async () => {
-    child.kill(stopSignal);
+  return async (signal) => {
+    child.kill(signal);
     await ended;
-    rmSync(dir, { recursive: true, force: true, maxRetries: 3 });
+  };
+}
+
+async function serve(server: Launch, stopSignal: NodeJS.Signals): Promise<Controls> {
+  let end = await launch(server);
+
+  return {
+    async shutDown() {
+      await end("SIGINT");
+
+      return async () => {
+        end = await launch(server);
+      };
+    },
+
+    async stop() {
+      await end(stopSignal);
+      rmSync(server.dir, { recursive: true, force: true, maxRetries: 3 });
+    },
   };
 }
 
@@ -87,7 +123,7 @@ export function postgresProgram(name: string): string {
 /** Takes settings as `name=value`. With `primary`, it is a standby of that server. */
 export async function startPostgres(
   settings: string[] = [],
-  primary?: OwnServer,
+  { primary, env }: { primary?: OwnServer; env?: Launch["env"] } = {},
 ): Promise<OwnServer> {
   const [dir, port] = [serverDir(), await freePort()];
   const all = [
@@ -118,9 +154,9 @@ export async function startPostgres(
     "-D.",
     ...[...all, ...settings].flatMap((one) => ["-c", one]),
   ];
-  const stop = await serve(dir, argv, /ready to accept/, "SIGQUIT");
+  const controls = await serve({ dir, argv, env, ready: /ready to accept/ }, "SIGQUIT");
 
-  return { url: `postgres://postgres@127.0.0.1:${port}/postgres`, port, dir, stop };
+  return { url: `postgres://postgres@127.0.0.1:${port}/postgres`, port, dir, ...controls };
 }
 
 export async function startMariaDb(flags: string[] = []): Promise<OwnServer> {
@@ -139,9 +175,9 @@ export async function startMariaDb(flags: string[] = []): Promise<OwnServer> {
   ]);
 
   const argv = ["/usr/sbin/mariadbd", ...common, ...place, ...flags];
-  const stop = await serve(dir, argv, /ready for connections/, "SIGKILL");
+  const controls = await serve({ dir, argv, ready: /ready for connections/ }, "SIGKILL");
 
-  return { url: `mysql://root@127.0.0.1:${port}/mysql`, port, dir, stop };
+  return { url: `mysql://root@127.0.0.1:${port}/mysql`, port, dir, ...controls };
 }
 
 export async function startRedis(flags: string[] = []): Promise<OwnServer> {
@@ -156,7 +192,7 @@ export async function startRedis(flags: string[] = []): Promise<OwnServer> {
     "",
     ...flags,
   ];
-  const stop = await serve(dir, argv, /Ready to accept/, "SIGKILL");
+  const controls = await serve({ dir, argv, ready: /Ready to accept/ }, "SIGKILL");
 
-  return { url: `redis://127.0.0.1:${port}`, port, dir, stop };
+  return { url: `redis://127.0.0.1:${port}`, port, dir, ...controls };
 }

@@ -30,13 +30,16 @@ export const CONNECTIONS = `
     FROM clients GROUP BY 1 ORDER BY 2 DESC LIMIT 3
   )
   SELECT *, (SELECT json_agg(holders) FROM holders) AS holders,
-    pg_has_role('pg_read_all_stats', 'USAGE') AS sees_all,
+    pg_has_role('pg_read_all_stats', 'USAGE') OR NOT EXISTS (
+      SELECT FROM clients WHERE datname = current_database() AND state IS NULL AND usename <> current_user
+      UNION ALL SELECT FROM pg_stat_replication) AS sees_all,
     greatest(age(datfrozenxid), mxid_age(datminmxid)) AS xid_age, datname AS oldest_database
   FROM limits, (SELECT datname, datfrozenxid, datminmxid FROM pg_database
     ORDER BY greatest(age(datfrozenxid), mxid_age(datminmxid)) DESC LIMIT 1) AS oldest
   ORDER BY used::float / "limit" DESC LIMIT 1`;
 
 export interface Overview extends Connections {
+  /** An application's own account does, while no other role or replica is connected. */
   sees_all: boolean;
   xid_age: number;
   oldest_database: string;

@@ -22,6 +22,7 @@ export interface Facts {
   count?: number;
   /** By the source's own times, where it has them. */
   firstAt?: number;
+  /** What is measured at the look itself has none. */
   lastAt?: number;
   /** A request to the same route succeeded at this time, after the last one that failed. */
   recoveredAt?: number;

@@ -1,5 +1,5 @@
 import { listed } from "../text.js";
-import type { Part, ServerKind } from "./server.js";
+import { nameOf, type Part, type ServerKind } from "./server.js";
 
 const NEAR_SHARE = 0.8;
 const FULL_SHARE = 0.95;
@@ -36,7 +36,7 @@ export function judgeConnections(kind: ServerKind, target: string, connections: 
             key: `${kind.id}:connections:${target}`,
             // Watch's own connection may be the last one.
             severity: used >= Math.min(FULL_SHARE * limit, limit - 1) ? "major" : "minor",
-            title: `${kind.title} ${target} uses ${used} of its ${limit} connections${scope ? ` for ${scope}` : ""}`,
+            title: `${nameOf(kind, target)} uses ${used} of its ${limit} connections${scope ? ` for ${scope}` : ""}`,
             detail: `${held && `They are held: ${held}. `}${kind.whenFull}`,
             facts: { cause: "resource_exhausted", series: `${series}:connections` },
           },

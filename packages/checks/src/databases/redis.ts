@@ -9,6 +9,7 @@ import {
   firstSeenSchema,
   HOUR_MS,
   judgeFailure,
+  nameOf,
   type Part,
   type ServerKind,
   type Suspicion,
@@ -54,7 +55,7 @@ function judgeMemory(target: string, info: Info): Part {
   const suspicion: Suspicion = {
     key: `redis:memory:${target}`,
     severity: isFull ? "major" : "minor",
-    title: `Redis ${target} uses ${Math.min(100, Math.floor(percent))}% of its ${info.maxmemory_human} of memory`,
+    title: `${nameOf(REDIS, target)} uses ${Math.min(100, Math.floor(percent))}% of its ${info.maxmemory_human} of memory`,
     detail: `Its policy is ${info.maxmemory_policy}, so writes fail once it has nothing to evict. Raise maxmemory, or see what fills it: redis-cli --bigkeys`,
     facts: { cause: isFull ? "resource_exhausted" : "separate", series },
   };
@@ -71,7 +72,7 @@ function judgeSaves(target: string, info: Info): Part {
   const suspicion: Suspicion = {
     key: `redis:save:${target}`,
     severity: "major",
-    title: `Redis ${target} cannot save to disk`,
+    title: `${nameOf(REDIS, target)} cannot save to disk`,
     detail: `Its last ${failed} failed, and by default it then refuses writes. Check that its folder is writable and has room: redis-cli config get dir`,
     facts: { cause: "resource_exhausted" },
   };
@@ -83,7 +84,7 @@ function sightEvictions(target: string, info: Info, count: number): Suspicion {
   return {
     key: `redis:evictions:${target}`,
     severity: "minor",
-    title: `Redis ${target} evicts keys to stay within ${info.maxmemory_human}`,
+    title: `${nameOf(REDIS, target)} evicts keys to stay within ${info.maxmemory_human}`,
     detail: `It evicted ${counted(count, "key")} since the last look, under ${info.maxmemory_policy}. That is fine for a cache. If it holds sessions or jobs they are being lost: raise maxmemory.`,
     facts: { cause: "separate", count, series: `redis:${target}:evictions` },
     once: isCache(info),
@@ -94,7 +95,7 @@ function sightRejections(target: string, info: Info, count: number): Suspicion {
   return {
     key: `redis:rejected:${target}`,
     severity: "major",
-    title: `Redis ${target} turned away ${counted(count, "connection")}`,
+    title: `${nameOf(REDIS, target)} turned away ${counted(count, "connection")}`,
     detail: `It has ${info.connected_clients} clients now. ${REDIS.whenFull}`,
     facts: { cause: "resource_exhausted", count, series: `redis:${target}:rejected` },
   };
@@ -138,12 +139,18 @@ function judge(target: string, info: Info, now: number, state: State | undefined
     judgeSaves(target, info),
     counts,
   ];
-  const { look, firstSeen } = conclude(`Redis ${target}`, parts, now, state?.firstSeen);
+  const { look, firstSeen } = conclude(nameOf(REDIS, target), parts, now, state?.firstSeen);
 
   return {
     ...look,
     events: hasRestarted
-      ? [{ kind: "restart", title: `Redis ${target} restarted`, at: now - 1000 * totals.uptime }]
+      ? [
+          {
+            kind: "restart",
+            title: `${nameOf(REDIS, target)} restarted`,
+            at: now - 1000 * totals.uptime,
+          },
+        ]
       : [],
     summary: `Redis ${quoted(target)}: ${quoted(info.used_memory_human ?? "")} used, ${counted(clients.used, "client")}`,
     state: { firstSeen, totals, evictedAt },
@@ -179,13 +186,13 @@ export const redisCheck = defineCheck({
       if (reason.startsWith("NOPERM")) {
         return {
           gaps: [
-            { kind: "denied", subject: `Redis ${target}`, reason, remedy: MAKE_REDIS_ACCOUNT },
+            { kind: "denied", subject: nameOf(REDIS, target), reason, remedy: MAKE_REDIS_ACCOUNT },
           ],
         };
       }
 
       const { look, firstSeen } = conclude(
-        `Redis ${target}`,
+        nameOf(REDIS, target),
         [judgeFailure(REDIS, context, error)],
         now,
         state?.firstSeen,

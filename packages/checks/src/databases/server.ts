@@ -44,7 +44,7 @@ export function conclude(
     ({ afterMs = 0, majorAfterMs = Infinity, ...one }): Sighting[] => {
       const firstAt = before[one.key] ?? now;
       const severity = now - firstAt >= majorAfterMs ? "major" : one.severity;
-      const facts = { kind: "state" as const, firstAt, lastAt: now, ...one.facts };
+      const facts = { kind: "state" as const, firstAt, ...one.facts };
 
       return now - firstAt >= afterMs ? [{ ...one, severity, facts }] : [];
     },
@@ -103,9 +103,14 @@ export interface ServerKind {
   whenFull: string;
 }
 
+/** `PostgreSQL shop`, but not `Redis redis`. */
+export function nameOf({ id, title }: ServerKind, target: string): string {
+  return target === id ? title : `${title} ${target}`;
+}
+
 /** What a failed first query means: the server is full, it is down, or Watch is not let in. */
 export function judgeFailure(kind: ServerKind, { target }: CheckContext, error: unknown): Part {
-  const subject = `${kind.title} ${target}`;
+  const subject = nameOf(kind, target);
   const reason = failureOf(error);
   const unseen: Gap = { kind: "skipped", subject, reason, hides: ["*"] };
   const series = `${kind.id}:${target}`;

@@ -22,6 +22,9 @@ const DENSE_COUNT = 3.5;
 const BURST_COUNT = 50;
 const MIN_ENTRIES = 200;
 
+/** A route that fails this many requests in a bucket, and serves none, is down. */
+const DOWN_COUNT = 3;
+
 /** A finding is still open this long after its last sighting, by default. */
 const OPEN_MS = 30 * MINUTE_MS;
 
@@ -103,8 +106,10 @@ function learn(habits: Habits, { buckets, groups }: Logs): void {
     // A site that answers nobody is down, however few ask.
     const requestCounts = (isServing ? failed : []).map(({ key, request }) => {
       const route = bucket.routes[`${request?.method} ${request?.route}`];
+      const count = route?.statuses[request?.status ?? 0] ?? 0;
+      const isDown = count >= DOWN_COUNT && count === route?.count;
 
-      return [key, { count: route?.statuses[request?.status ?? 0] ?? 0 }] as const;
+      return [key, { count: isDown ? 0 : count }] as const;
     });
 
     for (const [key, { count }] of [...Object.entries(bucket.kinds), ...requestCounts]) {

@@ -50,10 +50,16 @@ export function titleOf({ template }: Group): string {
   return template.replaceAll("<*>", "…").trim() || "An error with no message";
 }
 
-/** Of the requests that came while it lasted. */
-function shareOf({ count, first_at }: Group, { buckets }: Logs): number | undefined {
+/** Of the requests since failures began. Routes that fail together share that start, so that they add up. */
+function shareOf({ count, first_at }: Group, { buckets, groups }: Logs): number | undefined {
+  const firstAt = epochOf(first_at) ?? 0;
+  const since = groups
+    .filter(({ request }) => request && request.status >= 500)
+    .filter(({ last_at }) => (epochOf(last_at) ?? 0) + BUCKET_MS > firstAt)
+    .reduce((earliest, other) => Math.min(earliest, epochOf(other.first_at) ?? earliest), firstAt);
+
   const total = buckets
-    .filter(({ at }) => at + BUCKET_MS > (epochOf(first_at) ?? 0))
+    .filter(({ at }) => at + BUCKET_MS > since)
     .flatMap(({ routes }) => Object.values(routes))
     .reduce((sum, route) => sum + route.count, 0);
 

@@ -84,7 +84,7 @@ export function judgeQueue(
   // One key for both, so that a backlog which comes to a halt is the same problem.
   const backlog = {
     key: `queue:backlog:${id}`,
-    facts: { kind: "state", lastAt: now, series: `${series}:waiting` },
+    facts: { kind: "state", series: `${series}:waiting` },
   } as const;
 
   if (past.isStalled) {

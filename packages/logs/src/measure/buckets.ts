@@ -12,6 +12,9 @@ const MAX_AGE_MS = 15 * 86_400_000;
 const MAX_KINDS = 2000;
 const MAX_FAILED_CLIENTS = 10_000;
 
+/** Watch's own requests go on when every visitor is gone, so they are not traffic. */
+const OWN_USER_AGENT = '"watchd"';
+
 export interface KindCounts {
   count: number;
   /** Epoch milliseconds. */
@@ -25,7 +28,7 @@ export interface Bucket {
   at: number;
   /** By the key of each group, access lines left out. */
   kinds: Record<string, KindCounts>;
-  /** By method and route, as `GET /items/:id`. */
+  /** By method and route, as `GET /items/:id`. Watch's own requests are left out. */
   routes: Record<string, RouteCounts>;
   /** By the client's address. */
   logins: Record<string, LoginCounts>;
@@ -84,7 +87,7 @@ export class Buckets {
     const { request } = entry.head;
     const login = route && request ? loginInRequest(request, route) : this.#loginIn(entry, tally);
 
-    if (route && request) {
+    if (route && request && !entry.raw.includes(OWN_USER_AGENT)) {
       bucket.routes.add(tally.path, route, request);
     }
 

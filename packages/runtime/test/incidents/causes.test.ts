@@ -90,6 +90,22 @@ describe("a bad deploy", () => {
     ]);
   });
 
+  it("is major at once when it breaks one of a small site's routes", async () => {
+    const shop = await createShop();
+
+    shop.commit(
+      "Count the lines",
+      { "src/cart.js": cart("return cart.lines.length;") },
+      3 * MINUTE,
+    );
+    shop.log("app.log", typeError(3), { times: 5 });
+    shop.log("access.log", request("POST /checkout", 500), { times: 5 });
+    shop.log("access.log", request("GET /", 200), { times: 20 });
+    await shop.tick();
+
+    expect(shop.titles()).toEqual([expect.stringContaining("🔴 Opened: TypeError")]);
+  });
+
   it("suspects the commit that took away what the error misses, in another file", async () => {
     const shop = await createShop();
 

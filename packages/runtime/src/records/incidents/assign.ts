@@ -1,6 +1,7 @@
 import type { Tables } from "@watch/store";
 import { idOf, type TrackedFinding } from "../findings/finding.js";
 import { begin, markTold } from "../lifecycle.js";
+import { diagnose } from "./diagnose.js";
 import { chooseIncident } from "./grouping.js";
 import {
   addIncident,
@@ -28,8 +29,10 @@ async function startIncident(tables: Tables, finding: TrackedFinding): Promise<T
     return (await withFindings(tables, [reopened]))[0] as TrackedIncident;
   }
 
+  // What was only a symptom there does not bring that incident's cause back.
+  const isSameCause = ended?.told && ended.told.cause === diagnose(finding).cause;
   const regressionOf =
-    ended?.told && ended.recoveredAt ? { id: ended.id, endedAt: ended.recoveredAt } : undefined;
+    isSameCause && ended.recoveredAt ? { id: ended.id, endedAt: ended.recoveredAt } : undefined;
   const incident = await addIncident(tables, {
     title,
     severity,

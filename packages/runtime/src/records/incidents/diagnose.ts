@@ -86,7 +86,7 @@ const SIGNATURES: readonly Signature[] = [
 ];
 
 const PENDING_MIGRATION =
-  /migrations?\b.*\b(pending|unapplied|not (been )?(applied|run))|(pending|unapplied) migration/i;
+  /migrations?\b.*\b(pending|unapplied|not (yet )?(been )?(applied|run))|(pending|unapplied) migration/i;
 
 /** What a framework logs ahead of any exception, perhaps under a logger's name. The exception follows a bar. */
 const WRAPPER =
@@ -140,7 +140,11 @@ function read(finding: Evidence): Diagnosis {
   const { title, facts, severity, source } = finding;
 
   if (PENDING_MIGRATION.test(title)) {
-    return { cause: "exception", topic: "migration", title };
+    return {
+      cause: facts?.cause === "separate" ? "separate" : "exception",
+      topic: "migration",
+      title,
+    };
   }
 
   const text = VAGUE_CAUSES.has(facts?.cause) ? messagesOf(finding) : "";
@@ -183,6 +187,14 @@ export function diagnose(finding: Evidence): Diagnosis {
   diagnoses.set(finding, diagnosis);
 
   return diagnosis;
+}
+
+/** Whether `other` reports the same outage as `lead` in other words, perhaps vaguer ones. */
+export function restates(other: Diagnosis, lead: Diagnosis): boolean {
+  const isVaguer =
+    other.topic === "The database" && / database$|^connections$/.test(lead.topic ?? "");
+
+  return isOutage(lead) && other.topic !== undefined && (other.topic === lead.topic || isVaguer);
 }
 
 /** Something that the application needs is gone. No line of its code is to blame for that. */

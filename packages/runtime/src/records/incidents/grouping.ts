@@ -57,11 +57,16 @@ function fitOf(incident: TrackedIncident, finding: TrackedFinding): number {
 
   const [own, leads] = [diagnose(finding), diagnose(lead)];
 
+  const isSameTopic = own.topic !== undefined && own.topic === leads.topic;
+
+  // A pending migration is a matter of its own only until errors name it.
+  if (isSameTopic && standsAlone(own) !== standsAlone(leads)) {
+    return 3;
+  }
+
   if (standsAlone(own) || standsAlone(leads)) {
     return Number(ageMs <= TOGETHER_MS && isSameMatter(finding, lead));
   }
-
-  const isSameTopic = own.topic !== undefined && own.topic === leads.topic;
 
   if (isSameTopic || standing.some((other) => isSameError(other, finding))) {
     return 3;

@@ -90,6 +90,8 @@ export function byLikelihood(findings: readonly TrackedFinding[]): TrackedFindin
     Number((finding.facts?.kind === "state") === (diagnosis.cause === "exception")),
     Number(diagnosis.topic === undefined),
     Number(finding.origin?.place === undefined),
+    // With no visitors, the lines that they cause stop too.
+    diagnosis.cause === "silence" ? -(finding.facts?.share ?? 0) : 0,
     finding.openedAt,
     -(finding.count ?? 0),
   ];

@@ -37,11 +37,24 @@ export async function adoptFindings(
   return adopted;
 }
 
-/** Once a measured cause is over, the errors that it caused need only one clean look of their own. */
+/** A cause that only a log shows is over once it has stopped and requests are measured to succeed again. */
+function isMeasuredOver([lead, ...others]: readonly TrackedFinding[]): boolean {
+  const isState = ({ facts }: TrackedFinding): boolean => facts?.kind === "state";
+  const measures =
+    lead && isState(lead)
+      ? [lead]
+      : others.filter((other) => isState(other) && other.facts?.cause === "failing_requests");
+
+  return (
+    lead?.cleanSince !== undefined &&
+    measures.length > 0 &&
+    measures.every(({ state, cleanSince }) => state === "resolved" && cleanSince !== undefined)
+  );
+}
+
+/** Once the cause is measured to be over, its errors need only one clean look of their own. */
 function aftermathOf({ findings }: TrackedIncident): TrackedFinding[] {
-  const [lead] = summarize(findings).findings;
-  const isCauseOver =
-    lead?.facts?.kind === "state" && lead.state === "resolved" && lead.cleanSince !== undefined;
+  const isCauseOver = isMeasuredOver(summarize(findings).findings);
 
   return findings.filter(
     (finding) =>

@@ -1,7 +1,7 @@
 import type { Severity } from "../../contracts/run.js";
 import { MINUTE_MS } from "../../util/clock.js";
 import { isActive, isStanding, type Origin, type TrackedFinding } from "../findings/finding.js";
-import { type Diagnosis, diagnose, isOutage } from "./diagnose.js";
+import { type Diagnosis, diagnose, isOutage, restates } from "./diagnose.js";
 import { byLikelihood } from "./likeliest-cause.js";
 
 const MAX_SUSPECTS = 3;
@@ -11,6 +11,9 @@ export const SAMPLE_PERIOD_MS = 5 * MINUTE_MS;
 
 /** Failing requests that are minor on each route are major together from here on. */
 const WIDESPREAD = { share: 0.25, count: 10 };
+
+/** Those that a release broke do not heal by themselves, so fewer will do. */
+const BROKEN_BY_RELEASE = { share: 0.1, count: 5 };
 
 /** What a group of findings comes to. */
 export interface Summary extends Diagnosis, Origin {
@@ -63,12 +66,15 @@ function startOf(telling: readonly TrackedFinding[], all: readonly TrackedFindin
   );
 }
 
-function isWidespread(findings: readonly TrackedFinding[], share = 0): boolean {
+function isWidespread(
+  findings: readonly TrackedFinding[],
+  least: typeof WIDESPREAD,
+  share = 0,
+): boolean {
   const failures = findings.filter(({ facts }) => facts?.cause === "failing_requests");
 
   return (
-    share >= WIDESPREAD.share &&
-    failures.reduce((sum, { count = 0 }) => sum + count, 0) >= WIDESPREAD.count
+    share >= least.share && failures.reduce((sum, { count = 0 }) => sum + count, 0) >= least.count
   );
 }
 
@@ -91,7 +97,7 @@ function originOf(findings: readonly TrackedFinding[], { topic }: Diagnosis): Or
 export function summarize(all: readonly TrackedFinding[]): Summary {
   const findings = byLikelihood(all);
   const [lead] = findings;
-  const diagnosis = lead ? diagnose(lead) : { title: "" };
+  const diagnosis: Diagnosis = lead ? diagnose(lead) : { title: "" };
   const byShare = findings.toSorted(
     (left, right) => (right.facts?.share ?? 0) - (left.facts?.share ?? 0),
   );
@@ -99,17 +105,21 @@ export function summarize(all: readonly TrackedFinding[]): Summary {
   // What has stopped is no longer part of the impact, unless all has.
   const active = findings.filter(isActive);
   const majors = findings.filter(({ severity }) => severity === "major");
-  const telling = lead && majors.length > 0 ? [lead, ...majors] : findings;
+  const echoes = findings.filter((finding) => restates(diagnose(finding), diagnosis));
+  const telling = lead && majors.length > 0 ? [lead, ...echoes, ...majors] : findings;
   const share = shareOf(active.length > 0 ? active : findings);
 
   // A program may crash for its own code, but no line is to blame for what it depends on.
   const isOutside = isOutage(diagnosis) && diagnosis.cause !== "process_down";
+  const origin = isOutside ? { suspects: [] } : originOf(findings, diagnosis);
+  const isByRelease = Boolean(origin.suspects?.length) || diagnosis.topic === "migration";
+  const least = isByRelease ? BROKEN_BY_RELEASE : WIDESPREAD;
 
   return {
     ...diagnosis,
-    ...(isOutside ? { suspects: [] } : originOf(findings, diagnosis)),
+    ...origin,
     findings,
-    severity: majors.length > 0 || isWidespread(findings, share) ? "major" : "minor",
+    severity: majors.length > 0 || isWidespread(findings, least, share) ? "major" : "minor",
     startedAt: startOf(telling, findings),
     routes: distinct(byShare.flatMap(({ facts }) => facts?.routes)),
     share,
@@ -118,9 +128,11 @@ export function summarize(all: readonly TrackedFinding[]): Summary {
   };
 }
 
-/** When a finding stopped: an event's last time, or else the first look that no longer saw it. */
+/** When a finding stopped: by its source's own times, or else at the first look that no longer saw it. */
 export function stoppedAt({ facts, lastSeenAt, cleanSince, changedAt }: TrackedFinding): number {
-  return facts?.kind === "event" ? lastSeenAt : (cleanSince ?? changedAt);
+  const isTimed = facts?.kind === "event" || facts?.lastAt !== undefined;
+
+  return isTimed ? lastSeenAt : (cleanSince ?? changedAt);
 }
 
 /** Since when none of the standing findings has been seen, if that is so. */

@@ -5,8 +5,9 @@ import { DAY_MS, MINUTE_MS, SECOND_MS } from "../../util/clock.js";
 import { bulletList, codeBlock, inlineText } from "../../util/markdown.js";
 import { paragraphs, plural, shorten } from "../../util/text.js";
 import { isStanding, type TrackedFinding } from "../findings/finding.js";
-import { diagnose, isOutage, messageLinesOf } from "../incidents/diagnose.js";
+import { diagnose, isOutage, messageLinesOf, restates } from "../incidents/diagnose.js";
 import type { TrackedIncident } from "../incidents/incident.js";
+import { explains, TOGETHER_MS } from "../incidents/likeliest-cause.js";
 import { isTold, type Update, untoldFindings } from "../incidents/news.js";
 import { type Summary, summarize } from "../incidents/summary.js";
 import { describeFlapping } from "../lifecycle.js";
@@ -84,7 +85,9 @@ function describeOrigin(summary: Summary, { events, now, timeZone }: Occasion): 
     ({ kind, at }) =>
       CHANGES.has(kind) && at <= (kind === "deploy" ? noticedAt : summary.startedAt + MINUTE_MS),
   );
-  const change = changes.findLast(({ kind }) => kind === "deploy") ?? changes.at(-1);
+  const change =
+    changes.findLast(({ kind }) => kind === "deploy") ??
+    changes.findLast(({ kind, at }) => kind !== "restart" || summary.startedAt - at <= TOGETHER_MS);
   const isAboutCode = suspects !== undefined || isOutage(summary) || change?.kind === "deploy";
 
   return cause === "separate" || cause === "security"
@@ -114,7 +117,21 @@ function describeEvidence({ findings: [lead], evidence }: Summary): string | und
   return text.includes("\n") ? codeBlock(text) : inlineText(text);
 }
 
-/** Requests that fail are in the impact already, and one cause may be in several logs. */
+/** A log only shows the error. A check that has measured the same cause knows the first step. */
+function describeFirstStep({ findings: [lead, ...others], topic }: Summary): string | undefined {
+  const measured = others.find(
+    (other) => topic && other.facts?.kind === "state" && diagnose(other).topic === topic,
+  );
+
+  return lead?.facts?.kind === "event" && measured
+    ? codeBlock(shorten(measured.detail, MAX_EVIDENCE_CHARS))
+    : undefined;
+}
+
+/**
+ * Requests that fail are in the impact already, one cause may be in several logs, and it goes
+ * without saying that work stops behind a fault.
+ */
 function listFindings(
   heading: string,
   findings: readonly TrackedFinding[],
@@ -126,6 +143,8 @@ function listFindings(
   const titles = findings
     .map(diagnose)
     .filter(({ cause }) => cause !== "failing_requests" || summary.routes.length === 0)
+    .filter((other) => !restates(other, summary))
+    .filter((other) => other.cause !== "silence" || !explains(summary, other))
     .map(({ title }) => title)
     .filter((title) => title !== summary.title);
 
@@ -178,7 +197,7 @@ function describeOpen(
     [since, origin, regression, describeFlapping(lifecycle)]
       .flatMap((line) => (line ? inlineText(line) : []))
       .join("\n"),
-    update !== "reminder" && describeEvidence(summary),
+    update !== "reminder" && paragraphs(describeEvidence(summary), describeFirstStep(summary)),
     update === "worsened"
       ? listFindings("New:", untoldFindings(incident), summary)
       : listFindings("With it:", standing, summary),

@@ -30,8 +30,9 @@ export function recipientOf({ chat, is_topic_message, message_thread_id }: Origi
 }
 
 /** Telegram numbers the messages of each chat apart, so an id names the chat too. */
-export function messageIdOf({ chat, message_id }: Origin): string {
-  return `${chat.id}/${message_id}`;
+export function messageIdOf({ chat, message_id }: Partial<Origin>): string {
+  // A relay's receipt may leave the chat out. The message was sent all the same.
+  return `${chat?.id}/${message_id}`;
 }
 
 /** Telegram's number for a message, unless its group has since become another chat. */

@@ -25,7 +25,10 @@ function isEchoOf(proxy: ByRoute, application: ByRoute): boolean {
     )
     .reduce((sum, count) => sum + count, 0);
 
-  return difference <= MAX_DIFFERENCE * totalOf(application);
+  const total = totalOf(application);
+
+  // Two busy servers behind one balancer are alike too, but differ by the root of their count.
+  return difference <= Math.min(MAX_DIFFERENCE * total, Math.sqrt(total) / 2);
 }
 
 /**

@@ -68,6 +68,7 @@ describe("faults are found, and titled by their message", () => {
     ["Rust without memory", "memory allocation of 4096 bytes failed", "fatal: memory allocation of <*> failed"],
     ["Spring Boot", `${ISO} ERROR 1 --- [exec-1] o.a.c.c.C.[.[.[/].[web]    : Servlet.service() for servlet [web] in context with path [] threw exception [Request processing failed: a.b.CartException: empty] with root cause\n\na.b.CartException: empty`, "error: Request processing failed: a.b.CartException: empty"],
     ["a Sidekiq job's missing row", `${ISO} pid=7 tid=a1 WARN: ActiveRecord::RecordNotFound: no Cart`, "error: sidekiq: ActiveRecord::RecordNotFound: no Cart"],
+    ["klog", "E0310 08:15:30.000000       1 reflector.go:138] Failed to watch pods", "error: Failed to watch pods"],
     ["pm2's prefix", "0|shop  | TypeError: no cart\n0|shop  |     at a (/srv/a.js:1:2)", "error: TypeError: no cart"],
   ])("%s", async (_program, text, trouble) => {
     expect(await troubleIn(text)).toEqual([trouble]);
@@ -96,6 +97,10 @@ test.each([
   `${ISO} I NETWORK  [conn4] Error receiving request from client`,
   `${SYSLOG} postfix/smtpd[7]: SSL_accept error from unknown[203.0.113.4]: lost connection`,
   '{"level":"error","msg":"aborting with incomplete response","error":"context canceled"}',
+  '{"level":"error","message":"Error while starting server","error":"accept tcp [::]:80: use of closed network connection"}',
+  `${AT} +0000 HTTP parse error, malformed request: #<Puma::HttpParserError: Invalid HTTP format>`,
+  `${SYSLOG} systemd[1]: Process error reports was skipped because of an unmet condition`,
+  `${SYSLOG} shop[7]: import finished, error: null`,
   `${AT} user ERROR logged in`,
   `${AT} search for "out of memory" found 2 pages`,
   `${AT} served /docs/TypeError`,

@@ -37,6 +37,7 @@ test.each([
   ["slog", '{"time":"2027-03-10T11:59:00Z","level":"INFO","msg":"request","method":"GET","path":"/items/7","status":502,"duration":250000000}'],
   ["zap", '{"level":"info","ts":1804679940.1,"caller":"a.go:7","msg":"/items/7","method":"GET","path":"/items/7","status":502,"latency":0.25}'],
   ["pino, with its stock error", '{"level":30,"req":{"method":"GET","url":"/items/7"},"res":{"statusCode":502},"err":{"type":"Error","message":"failed with status code 502"},"responseTime":250,"msg":"request errored"}'],
+  ["zerolog", "2027-03-10T11:59:00Z INF request completed method=GET path=/items/7 status=502 duration=250.1"],
   ["pino", '{"level":30,"req":{"method":"GET","url":"/items/7"},"res":{"statusCode":502},"responseTime":250,"msg":"request completed"}'],
 ])("%s gives route, status and duration", async (_format, line) => {
   const { groups, buckets } = await readLog([line, line], { measure: true });

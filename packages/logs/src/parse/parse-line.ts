@@ -16,6 +16,8 @@ const MAX_MESSAGE_CHARS = 2000;
 const INDENTED_WITHOUT_HEADER = /^(?! {1,8}\[?(?:\d|[A-Z]{4}|GET |PUT ))[ \t]/;
 const REQUEST_TAG = /^\[[\da-f-]{20,36}\] *(?:\[(?![a-z]+\])[^\]]{1,60}\](?: +|$)){0,4}/i;
 const PROCESS_PREFIX = /^(?:\d+\|[\w.-]+ *|[\w.-]+[-_]\d+ +)\| /;
+const BEFORE_REQUEST_FIELDS =
+  /^(?:(?:http|request|response|completed?|handled|served|finished|access) +){1,3}(?=\w+=.*\bstatus)/i;
 const FOLDED =
   /^(?<header>.{15,200}: )message repeated (?<times>\d{1,9}) times: \[ ?(?<said>.*)\]$/;
 const REPEAT = /^(?:\S+ )?(?:--- )?last message repeated (\d{1,9}) times?/;
@@ -48,7 +50,9 @@ function parseText(text: string, clean: Clean): ParsedLine {
   const columns = INDENTED_WITHOUT_HEADER.test(text) ? bareLine(text) : parseTextLine(text);
   const line = withoutScraps(columns, text);
   const { header, message, stamp, statedLevel } = line;
-  const wrapped = header === "text" && (parseFields(message, clean) ?? parseCommonFormat(message));
+  const wrapped =
+    header === "text" &&
+    (parseFields(message.replace(BEFORE_REQUEST_FIELDS, ""), clean) ?? parseCommonFormat(message));
 
   if (wrapped && (statedLevel === undefined || wrapped.request || message.startsWith("{"))) {
     const level = wrapped.request ? wrapped.statedLevel : (statedLevel ?? wrapped.statedLevel);

@@ -12,7 +12,7 @@ const SCRAP = new RegExp(
     "PM2 (?:log|error): |ERROR: ",
     String.raw`\[pool \S+\] `,
     String.raw`(?:ThreadId\(\d+\) |\w+\{[^}]*\}: ?)`, // Rust's threads and spans
-    String.raw`[\w/.-]+\.(?:go|rs|py|rb|cc?):\d+(?:\]|:|\t| >| -)\s*(?!in )`,
+    String.raw`(?:\d+ )?[\w/.-]+\.(?:go|rs|py|rb|cc?):\d+(?:\]|:|\t| >| -)\s*(?!in )`,
     String.raw`(?:([\w.]+):)?[\w<>]+:\d+ - `, // module, function and line
     String.raw`([a-z_]\w*(?:::[a-z_]\w*)+)(?::|\]) `, // the loggers of Rust, Python and Java
     String.raw`([a-z_]+(?:\.[a-z_]+)+):? (?=[A-Z][a-z])`,

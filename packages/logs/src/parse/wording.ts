@@ -12,6 +12,10 @@ const ANY_TROUBLE =
 const CHOSEN_TEXT =
   /"[^"]*"|(?<!\w)'[^']*'|(?<![\w/])\/\S+|\?\S+|\b(?:user(?:name)?|account|query|search(?:ed)?(?: for)?|subject):? +\S+|\bfor \S+ from\b/gi;
 
+/** "error" where it names a part of the program, or says that there was none. */
+const NO_FAULT =
+  /\berror(?: (?:handlers?|reports|pages?)\b|: (?:null|nil|none|false)(?=$|[,;)]))/gi;
+
 const LEVEL_BY_WORDING: [RegExp, Level][] = [
   [
     said("^fatal|^panic|fatal(?=:| error| exception| signal)|panic(?=:| serving)|kernel panic"),
@@ -33,7 +37,7 @@ export function inferLevel(message: string): Level {
     return "info";
   }
 
-  const own = message.replace(CHOSEN_TEXT, "_");
+  const own = message.replace(CHOSEN_TEXT, "_").replace(NO_FAULT, "_");
 
   return LEVEL_BY_WORDING.find(([wording]) => wording.test(own))?.[1] ?? "info";
 }

@@ -66,8 +66,12 @@ function hasGrown(incident: TrackedIncident, told: Told): boolean {
   const { share = 0, findings } = summarize(incident.findings);
   const toldShare = told.share ?? 1;
 
+  // With no visitors, orders and the like stop too.
+  const isDeserted = told.cause === "silence" && told.share === 1;
+
   const isFurtherProblem = (finding: TrackedFinding): boolean =>
     (finding === findings[0] || finding.severity === incident.severity) &&
+    !(isDeserted && diagnose(finding).cause === "silence") &&
     (!explains(told, diagnose(finding)) || (told.cause === "exception" && isSiteDown(finding))) &&
     !findings.some((other) => isSameError(other, finding) && isTold(incident, other));
 

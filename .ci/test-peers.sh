@@ -1,6 +1,6 @@
 # Installs and starts what the suites need that plain `npm test` skips: PostgreSQL, MariaDB,
-# Redis, queue libraries, Chromium and Claude Code. Source it from the repository root. The servers
-# listen on loopback, keep their data in a scratch folder, and stop when the shell exits.
+# Redis, queue libraries, nginx, Django, Chromium and Claude Code. Source it from the repository root.
+# The servers listen on loopback, keep their data in a scratch folder, and stop when the shell exits.
 
 CLAUDE_CODE_VERSION=2.1.358
 
@@ -30,6 +30,9 @@ install_packages() {
   [ -x /usr/sbin/mariadbd ] || missing+=(mariadb-server)
   command -v redis-server >/dev/null || missing+=(redis-server)
   python3 -c 'import ensurepip' 2>/dev/null || missing+=(python3-venv)
+  [ -x /usr/sbin/nginx ] || missing+=(nginx)
+  command -v openssl >/dev/null || missing+=(openssl)
+  compgen -G '/usr/lib/*/faketime/libfaketimeMT.so.1' >/dev/null || missing+=(libfaketime)
   command -v chromium >/dev/null || missing+=(chromium)
   [ -x /usr/lib/systemd/systemd-journal-remote ] || missing+=(systemd-journal-remote)
 
@@ -105,6 +108,12 @@ python3 -m venv "$WATCH_TEST_QUEUES_DIR/venv"
 "$WATCH_TEST_QUEUES_DIR/venv/bin/pip" install --quiet rq==3.1.0 celery==5.7.0 packaging
 npm install --prefix "$WATCH_TEST_QUEUES_DIR" --no-audit --no-fund --ignore-scripts bullmq@6 ioredis@6
 
-export WATCH_TEST_QUEUES_DIR
+WATCH_TEST_STACK_VENV=$PWD/.tools/stack
+
+python3 -m venv "$WATCH_TEST_STACK_VENV"
+"$WATCH_TEST_STACK_VENV/bin/pip" install --quiet django==5.2.20 gunicorn==27.0.1 \
+  psycopg2-binary==2.9.13 rq==3.1.0
+
+export WATCH_TEST_QUEUES_DIR WATCH_TEST_STACK_VENV
 export WATCH_TEST_POSTGRES_URL WATCH_TEST_POSTGRES_BIN WATCH_TEST_MYSQL_URL
 export WATCH_TEST_CHROMIUM WATCH_TEST_CLAUDE_DIR

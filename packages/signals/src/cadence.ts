@@ -65,6 +65,15 @@ function recursAt([startAt, lengthMs]: Pause, at: number, periodMs: number): boo
   return cycles > 0 && Math.abs(at - startAt - cycles * cycleMs) <= toleranceMs;
 }
 
+/** Something that often skips a turn will now and then skip several. */
+function allowanceForSkips(pauses: readonly Pause[], lastAt: number, periodMs: number): number {
+  const skipsMs = pauses
+    .filter(([startAt, lengthMs]) => lastAt - startAt < 100 * periodMs && lengthMs < 5 * periodMs)
+    .map(([, lengthMs]) => lengthMs);
+
+  return skipsMs.length >= 3 ? 2 * Math.max(...skipsMs) : 0;
+}
+
 /** One missed run of a frequent job is forgiven, and so is a daily one that follows local time. */
 function graceOf(gapsMs: readonly number[], periodMs: number, waitMs: number): number {
   const regular = gapsMs.filter((gapMs) => isNear(gapMs, periodMs, 0.2));
@@ -114,7 +123,10 @@ export function createCadence(saved?: unknown): Cadence {
       const waitMs = Math.max(periodMs, ...habits.map(([, lengthMs]) => lengthMs));
       const dueAt = lastAt + waitMs;
 
-      return { late: now > dueAt + graceOf(gapsMs, periodMs, waitMs), periodMs, lastAt, dueAt };
+      const graceMs =
+        graceOf(gapsMs, periodMs, waitMs) + allowanceForSkips(pauses, lastAt, periodMs);
+
+      return { late: now > dueAt + graceMs, periodMs, lastAt, dueAt };
     },
 
     toJSON: () => ({ ...state }),

@@ -70,3 +70,12 @@ it("follows a new schedule after two runs", () => {
   expect(late).toEqual([DAY + HOUR, DAY + 2 * HOUR]);
   expect(cadence.judge(2 * DAY).periodMs).toBe(HOUR);
 });
+
+it("does not call late what often skips a turn, until it has really stopped", () => {
+  const random = seededRandom(1);
+  const runs = every(5 * MINUTE, 0, 7 * DAY).filter(() => random() < 0.9);
+  const { cadence, late } = replay(runs);
+
+  expect(late.filter((at) => at > DAY / 2).length).toBeLessThanOrEqual(1);
+  expect(cadence.judge(7 * DAY + HOUR)?.late).toBe(true);
+});

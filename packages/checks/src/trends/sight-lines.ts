@@ -11,7 +11,7 @@ import { isError, isTrouble, type Kind } from "./kinds.js";
 
 /** What strangers cause, whose coming and going says nothing about the application. */
 export const FROM_STRANGERS =
-  /not found(:|$)|no route|open\(\) .* failed|\b40[0-5]\b|invalid (user|http_host)|unauthori[sz]ed|forbidden|not allowed|bad request|csrf|preauth|disconnect(ed)? from (invalid|authenticating|…)|connection (closed|reset) by (?!peer)|(failed|invalid) (login|password)|(login|authentication) fail|limiting requests|ufw block/i;
+  /not found(:|$)|no route|open\(\) .* failed|\b40[0-5]\b|invalid (user|http_host)|unauthori[sz]ed|forbidden|not allowed|bad request|csrf|preauth|disconnect(ed)? from (invalid|authenticating|…)|connection (closed|reset) by (?!peer)|(failed|invalid) (login|password)|(login|authentication) fail|client (prematurely )?(closed|disconnected|aborted)|limiting requests|ufw block/i;
 
 /** Nobody misses these. `0 errors` and `failed=0` are not among them. */
 const UNWELCOME =
@@ -57,7 +57,7 @@ function missedRhythm(kind: Kind, now: number): string | undefined {
   // The lines of an import or a crawl end when it does.
   const isEstablished = kind.isOriginal || kind.lastAt - kind.firstAt >= DAY_MS;
   const stop = stopOf(kind.flow, 0, now);
-  const isMissed = isEstablished && !FROM_STRANGERS.test(kind.text) && !UNWELCOME.test(kind.text);
+  const isMissed = isEstablished && !UNWELCOME.test(kind.text);
 
   return stop && isMissed && now - stop.since < NEW_NORMAL_MS
     ? rate(stop.usualPerMinute)
@@ -71,7 +71,7 @@ export function sightStopped(
   sources: Sources,
 ): Sighting[] {
   const stopped = all
-    .filter(([key, kind]) => !open[key] && !isTrouble(kind))
+    .filter(([key, kind]) => !open[key] && !isTrouble(kind) && !FROM_STRANGERS.test(kind.text))
     .flatMap(([key, kind]) => {
       const rhythm = missedRhythm(kind, sources.now);
 

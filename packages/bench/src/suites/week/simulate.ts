@@ -65,6 +65,7 @@ export async function simulateWeek(dir: string, maxQuiet: string): Promise<Week>
       provider: "openai-compatible",
       model: "scripted",
       base_url: model.url,
+      prices: { scripted: { input: 1, output: 1 } },
       tools: { introspect: false, git_changes: false },
     },
     reporters: [

@@ -118,5 +118,10 @@ export function updateOf(
   // One that the last look did not see may be on its way out.
   const hasSnoozeEnded = snoozedUntil !== undefined && remindMs !== undefined;
 
-  return (news === "reminder" || hasSnoozeEnded) && open.some(isActive) ? "reminder" : undefined;
+  // Only an outage is told again for having come back. A minor matter waits for its reminder.
+  const isDue =
+    incident.severity === "major" || now - (lifecycle.toldAt ?? 0) >= (remindMs ?? Infinity);
+  const isReminded = (news === "reminder" && isDue) || hasSnoozeEnded;
+
+  return isReminded && open.some(isActive) ? "reminder" : undefined;
 }

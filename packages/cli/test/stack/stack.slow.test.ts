@@ -103,6 +103,9 @@ describe.skipIf(!VENV)("a real stack, watched as `init --yes` set it up", { time
     expect(Date.parse(incidents[0].ended_at) - mendedAt).toBeLessThanOrEqual(10 * MINUTE_MS);
     expect(first.title).toMatch(fault.title);
 
+    // The cause is named once, however many sources saw it.
+    expect(first.markdown).not.toMatch(/^- .*(reach|no connections)/m);
+
     for (const words of fault.says) {
       expect(first.markdown.replaceAll("\\", "")).toMatch(words);
     }

@@ -59,7 +59,9 @@ const SIGNATURES: readonly Signature[] = [
   {
     cause: "resource_exhausted",
     topic: "connections",
-    patterns: [/too many (clients|connections)|remaining connection slots/i],
+    patterns: [
+      /too many (clients|connections)|remaining connection slots|SQL.* has no connections left/i,
+    ],
     title: () => "The database has no connections left",
   },
   {

@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import type { Check, CheckContext, Gap, Look, Sources } from "./check.js";
 import { type Series, SeriesLog } from "./series.js";
 import { type CheckSettings, DEFAULT_SETTINGS } from "./settings.js";
@@ -76,15 +77,18 @@ async function within<Result>(
   work: (signal: AbortSignal) => Promise<Result>,
 ): Promise<Result> {
   const limit = new AbortController();
-  const signal = AbortSignal.any([outer, limit.signal]);
+  const { signal } = limit;
   const timer = setTimeout(
     () => limit.abort(new Error(`it gave no answer within ${timeoutMs / 1000} s`)),
     timeoutMs,
   );
 
+  // Not `AbortSignal.any`: Node keeps a combined signal that has a listener for ever, and the look with it.
+  outer.addEventListener("abort", () => limit.abort(outer.reason), { once: true });
+
   try {
     return await new Promise((resolve, reject) => {
-      signal.throwIfAborted();
+      outer.throwIfAborted();
       signal.addEventListener("abort", () => reject(signal.reason));
       work(signal).then(resolve, reject);
     });
@@ -113,6 +117,8 @@ export async function runChecks(
   const ended = new AbortController();
   const runSignal = AbortSignal.any([ended.signal, ...(options.signal ? [options.signal] : [])]);
   const sourcesFor = openSources(options, runSignal);
+
+  setMaxListeners(0, runSignal);
 
   async function lookAt(check: Check, target: string): Promise<FinishedLook[]> {
     const id = target ? `${check.id}:${target}` : check.id;

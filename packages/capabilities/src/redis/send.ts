@@ -1,6 +1,6 @@
-import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createClient, ErrorReply, type RedisClientOptions } from "@redis/client";
+import { untilAborted } from "../until-aborted.js";
 
 /** What a server says to a connection that it will not serve, whatever the command. */
 const TURNED_AWAY =
@@ -75,10 +75,10 @@ export async function send(
   try {
     signal.throwIfAborted();
 
-    return await Promise.race([
+    return await untilAborted(
       client.connect().then(() => Promise.all(commands.map(run))),
-      once(signal, "abort").then(() => Promise.reject(signal.reason)),
-    ]);
+      signal,
+    );
   } finally {
     if (client.isOpen) {
       client.destroy();

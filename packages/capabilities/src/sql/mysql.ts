@@ -1,5 +1,6 @@
 import type { Socket } from "node:net";
 import mysql, { type Connection, type FieldPacket, type QueryError } from "mysql2";
+import { untilAborted } from "../until-aborted.js";
 import { collectRows } from "./collect-rows.js";
 import {
   badStatement,
@@ -127,11 +128,10 @@ export const runQuery: RunQuery = async (request) => {
   // A streaming query is not told when its connection is lost.
   const lost = new Promise<never>((_resolve, reject) => {
     connection.on("error", reject);
-    request.signal.addEventListener("abort", reject);
   });
 
   try {
-    return await Promise.race([readTable(connection, request), lost]);
+    return await untilAborted(Promise.race([readTable(connection, request), lost]), request.signal);
   } catch (error) {
     if ((error as QueryError).code === "PUBLIC_KEY_RETRIEVAL_NOT_ALLOWED") {
       throw new Error("its login needs TLS: the owner has to add ?ssl-mode=REQUIRED to its URL");

@@ -1,11 +1,11 @@
 import { lookup } from "node:dns/promises";
-import { once } from "node:events";
 import type { IncomingMessage } from "node:http";
 import { isIP } from "node:net";
 import type { CookieJar } from "tough-cookie";
 import { CapabilityError } from "../capability-error.js";
 import type { Surroundings } from "../options.js";
 import { describeFailure } from "../secrets/masking.js";
+import { untilAborted } from "../until-aborted.js";
 import type { Certificate } from "./certificate.js";
 import { checkAddresses, checkUrl } from "./guard.js";
 import { hostOf, pinnedGet } from "./pinned-request.js";
@@ -48,9 +48,7 @@ async function addressesOf(
   signal.throwIfAborted();
 
   // A lookup cannot be cancelled, only left behind.
-  const addresses = isIP(host)
-    ? [host]
-    : await Promise.race([resolve(host), once(signal, "abort").then(() => [])]);
+  const addresses = isIP(host) ? [host] : await untilAborted(resolve(host), signal);
 
   if (addresses.length === 0) {
     throw Object.assign(new Error(`${host} has no address`), { code: "ENOTFOUND" });

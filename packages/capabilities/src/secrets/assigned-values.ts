@@ -10,6 +10,10 @@ const JUDGED_LENGTH = 200;
 const QUOTED_VALUE = /([bur]|s:\d{1,4}:|string\(\d{1,4}\) )?(\\?["']|`)(.*?)(?<!\\)\2/y;
 const BARE_VALUE = /[^\s"'`,;&<>\\]+/y;
 
+/** A password may hold separators. Only another field's name shows that it has ended. */
+const BARE_PASSWORD =
+  /(?:[^\s"'`,;&<>\\]|[,;&](?!(?:amp;)?[\w.%[\]-]{1,32}[=:]|[A-Z][\w ]{1,32}=)(?=[^\s"'`]))+/y;
+
 /** What comes before a value in a list or a default: `[`, `(`, `${NAME:-`, an encoded quote. */
 const BRACKETED_WORD = /(?:[[({]|\$\{[\w.]{1,64}:-?|%22)?([\w+/.~:-][\w+/.~:%|-]*=*)/y;
 
@@ -110,11 +114,13 @@ function findBare(text: string, start: number, site: Site): Span | undefined {
   const from = /["']/.test(text.charAt(start)) ? start + 1 : start;
   const window = text.slice(from, from + JUDGED_LENGTH);
   const value = matchAt(BARE_VALUE, window, 0)?.[0] ?? "";
+  const pattern = site.kind === "password" ? BARE_PASSWORD : BARE_VALUE;
+  const rest = matchAt(pattern, window, 0)?.[0].slice(value.length) ?? "";
 
-  if (isBareSecret(site, value, window.slice(value.length))) {
-    matchAt(BARE_VALUE, text, from);
+  if (isBareSecret(site, value, window.slice(value.length)) || isOpaque(rest)) {
+    matchAt(pattern, text, from);
 
-    return [from, BARE_VALUE.lastIndex];
+    return [from, pattern.lastIndex];
   }
 
   // What a machine made is no code, whatever it resembles.

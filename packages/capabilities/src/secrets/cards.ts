@@ -2,7 +2,7 @@ import { eachMatch, type Rule } from "./rule.js";
 
 /** In one piece or in the groups that are printed on a card, and no part of a longer number or id. */
 const NUMBER =
-  /\b[2-6]\d{3}(?:\d{9,15}|([ +-])(?:\d{4}\1\d{4}\1\d{4}(?:\1\d{3})?|\d{6}\1\d{4,5}))(?!\w|[.-]\d)(?<!\w[.-]\d{13,19})/g;
+  /\b[2-6]\d{3}(?:\d{9,15}|([ .+-])(?:\d{4}\1\d{4}\1\d{4}(?:\1\d{3})?|\d{6}\1\d{4,5}))(?!\w|[.-]\d)(?<!\w[.-]\d{13,19})/g;
 
 /** The networks' first digits and lengths. Times and most ids have others. */
 const ISSUED = /^(?:(?:[456]\d|2[2-7]|35)\d{14}|3[47]\d{13}|3[0689]\d{12}|4\d{12})$/;
@@ -22,7 +22,7 @@ function passesLuhn(digits: string): boolean {
 }
 
 export const CARD_RULE: Rule = {
-  clue: "[2-6][0-9]{3}[ +-]?[0-9]{4}[0-9 +-]{5}",
+  clue: "[2-6][0-9]{3}[ .+-]?[0-9]{4}[0-9 .+-]{5}",
   find(text, found) {
     eachMatch(NUMBER, text, ({ 0: written, 1: gap, index }) => {
       // Three digits after the groups may be the security code.

@@ -15,9 +15,9 @@ const CREDENTIALS = new RegExp(String.raw`${OPENING}(?:${SCHEME})?([\w.~+/:|%-]{
 /** Only the start of a value is judged. */
 const REST = /[\w.~+/:|%=-]*/y;
 
-/** `Digest user="a", response="b"`, `AWS4-HMAC-SHA256 Credential=a, Signature=b`. */
+/** `Digest user="a", response="b"`, `AWS4-HMAC-SHA256 Credential=a, Signature=b`, `t=1,v1=b`. */
 const PARAMETERS = new RegExp(
-  String.raw`${OPENING}${SCHEME}((?:\w{1,32}=(?:\\?"[^"\r\n]{0,512}"|[^\s,"'\\=]{1,512})(?:, ?)?){1,16})`,
+  String.raw`${OPENING}(?:${SCHEME})?((?:\w{1,32}=(?:\\?"[^"\r\n]{0,512}"|[^\s,"'\\=&]{1,512})(?:, ?)?){1,16})`,
   "y",
 );
 

@@ -13,6 +13,7 @@ const PASSWORD_FLAGS: readonly (readonly [programs: string, flag: string])[] = [
   ["sqlcmd|bcp|zip|mosquitto", `P${GAP}`],
   ["openssl", "[kK] "],
   ["ldap", `w${GAP}`],
+  ["create secret", String.raw`-from-literal[= ]["']?[\w.-]{1,64}=["']?`],
   [
     "curl|smbclient|http|lftp",
     String.raw`(?:[a-zA-Z]{0,4}u|[Ua]|-(?:proxy-)?user=?)${GAP}[\w.@-]{0,64}[:%,]`,
@@ -31,12 +32,12 @@ const commandLines = patternRule(
 );
 
 /** Commands that take a password by position, after a few other arguments. */
-const SETS_PASSWORD = "htpasswd|add_user|change_password|vault login|AUTH";
+const SETS_PASSWORD = "htpasswd|add_user|change_password|vault login|AUTH|SETUSER";
 
 const positions = patternRule(
   SETS_PASSWORD,
   new RegExp(
-    String.raw`(?:${SETS_PASSWORD})(?: [\w./@-]{1,64}){0,3}? ([\w+=.!#%-]{16,256})(?=["'\r\n]|$)`,
+    String.raw`(?:${SETS_PASSWORD})(?:"? "?[\w./@-]{1,64}){0,3}?"? [">]?([\w+=.!#%-]{16,256})(?=["'\r\n]| [~+]|$)`,
     "g",
   ),
   isOpaque,
@@ -45,6 +46,13 @@ const positions = patternRule(
 const piped = patternRule(
   "chpasswd",
   /:([^\s"':]{3,256})(?=["']? ?\| ?(?:sudo )?chpasswd)/g,
+  (value) => !isPlaceholder(value),
+);
+
+/** A line of `.pgpass`, as a script writes it: host, port, database, user and password. */
+const passwordFiles = patternRule(
+  String.raw`:(?:[56]432|\*):`,
+  /:(?:[56]432|\*):(?:[A-Za-z][\w-]{0,63}|\*):(?:[A-Za-z][\w.-]{0,63}|\*):([^\s"']{3,256})/g,
   (value) => !isPlaceholder(value),
 );
 
@@ -72,4 +80,4 @@ const calls: Rule = {
 };
 
 /** Passwords that only their place gives away: in a command line or a call. */
-export const LOGIN_RULES: readonly Rule[] = [commandLines, positions, piped, calls];
+export const LOGIN_RULES: readonly Rule[] = [commandLines, positions, piped, passwordFiles, calls];

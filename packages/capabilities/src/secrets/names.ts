@@ -1,6 +1,6 @@
 /** A pattern for the words that may make a name a secret's, in any letter case. */
 export const SECRET_WORDS =
-  "pass|pw|secret|token|key|credential|salt|cookie|auth|sig|sess|sid|jwt|bearer|hmac";
+  "pass|pw|secret|token|key|credential|salt|cookie|auth|sig|sess|sid|jwt|bearer|hmac|psk|access.code";
 
 /**
  * How much a name says of its value.
@@ -16,17 +16,17 @@ const SECRET_KEY =
 
 /** Tried in order on a name in `snake_case`. */
 const KINDS: readonly (readonly [RegExp, Kind | undefined])[] = [
-  [/authorization$/, "authorization"],
+  [/(?:authorization|_(?:signature|hmac)(?:_(?:sha)?\d{1,3})?)$/, "authorization"],
   [/cookie$/, "cookie"],
   [
-    /(?:pass(?:word|wd|phrase)|(?:^|_|require|store|key|db|root|admin|smtp)pass|(?:^|_)pwd?|masterauth)$/,
+    /(?:pass(?:word|wd|phrase|code)|(?:^|_|require|store|key|db|root|admin|smtp)pass|(?:^|_|root|bind)pwd?|masterauth)$/,
     "password",
   ],
   [/secret(?:_?key(?:_base)?)?$/, "password"],
   [new RegExp(`(?:token|credentials?|salt|${SECRET_KEY})$`), "token"],
   [/(?:key|pass|pwd|sess(?:ion)?_?id|session|(?:^|_)(?:sid|sig|signature))$/, "key"],
   [/_(?:id|uuid|sha|commit|digest|fingerprint|file|path|dir|name|class|url|uri|at)s?$/, undefined],
-  [/(?:^|_)(?:o?auth|jwt|bearer|hmac|cookies)$/, "hint"],
+  [/(?:^|_)(?:o?auth|authentication|jwt|bearer|hmac|cookies|psk|(?:access|auth)_code)$/, "hint"],
   [new RegExp(`(?:password|secret|token|credential|${SECRET_KEY})s?(?:_|$)`), "hint"],
 ];
 

@@ -1,4 +1,5 @@
 import { patternRule, type Rule } from "./rule.js";
+import { isOpaque } from "./values.js";
 
 /** Each token's fixed start, and what follows it. */
 const TOKEN_SHAPES: readonly (readonly [prefix: RegExp, rest: RegExp])[] = [
@@ -37,10 +38,17 @@ const webhookUrls = patternRule(
   /(?:hooks\.slack\.com\/[a-z]{1,12}\/|\/api\/webhooks\/\d{15,22}\/)([\w/-]{20,})/g,
 );
 
-const authorizations = patternRule(
-  "[Bb]earer |Basic ",
-  /(?:[Bb]earer|Basic) ([\w.~+/-]{8,}=*)/g,
+const bearerTokens = patternRule(
+  "[Bb]earer ",
+  /[Bb]earer ([\w.~+/-]{8,}=*)/g,
   (value) => /[\d=]|[a-z][A-Z]{2}/.test(value) || value.length >= 24,
+);
+
+/** "Basic" is an everyday word too, so what follows must be an encoded `user:password`, or random. */
+const basicCredentials = patternRule(
+  "Basic ",
+  /Basic ([\w.~+/-]{8,}=*)/g,
+  (value) => /^[ -~]*:[ -~]*$/.test(Buffer.from(value, "base64").toString()) || isOpaque(value),
 );
 
 /** bcrypt, Argon2, crypt(3), Django and PostgreSQL. A stolen hash can be guessed at leisure. */
@@ -55,6 +63,7 @@ export const SHAPE_RULES: readonly Rule[] = [
   telegramTokens,
   telegramPaths,
   webhookUrls,
-  authorizations,
+  bearerTokens,
+  basicCredentials,
   passwordHashes,
 ];

@@ -34,7 +34,7 @@ const schemelessPasswords: Rule = {
 };
 
 /** These names say too little anywhere but in a query. */
-const QUERY_NAMES = "code|key|sig|signature|ticket|otp|sid|session|appid";
+const QUERY_NAMES = "code|key|hash|sig|signature|ticket|otp|sid|session|appid";
 
 const queryValues = patternRule(
   `(?:${QUERY_NAMES})(?:=|%)`,
@@ -46,7 +46,7 @@ const queryValues = patternRule(
 );
 
 /** A link that lets its holder in. Django puts the user's id before the token. */
-const LINK_WORDS = "reset|password|verif|confirm|activat|invit|magic|unsubscribe|token|hook";
+const LINK_WORDS = String.raw`reset|password|verif|confirm|activat|invit|magic|unsubscribe|token|hook|/(?:login|sign-?in|auth|sessions?|share|key)\b|hc-ping\.com`;
 
 const pathTokens = patternRule(
   `(?:${LINK_WORDS})[^/]*/`,

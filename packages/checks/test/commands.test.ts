@@ -2,7 +2,7 @@ import { chownSync, existsSync, mkdtempSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { createMask } from "@watch/capabilities";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { application as project } from "./application.js";
+import { printing, application as project, watching } from "./application.js";
 
 const ECHO = '#!/bin/sh\necho "${0##*/} $*"\n';
 const LARAVEL = ["about", "route:list", "schedule:list", "migrate:status", "db:show"];
@@ -114,15 +114,24 @@ describe("a command's surroundings", () => {
     DJANGO_SETTINGS_MODULE: "shop.live",
     APP_ENV: "live",
     DOCKER_HOST: "unix:///nowhere",
+    DATABASE_URL: "postgres://db.example.test/shop",
     MAIL_LOGIN: "private",
   };
 
   it.each([
-    ["rails:about", { "bin/rails": ENV }, ["RAILS_ENV"]],
-    ["django:check", { "manage.py": "", "venv/bin/python": ENV }, ["DJANGO_SETTINGS_MODULE"]],
+    ["rails:about", { "bin/rails": ENV }, ["RAILS_ENV", "DATABASE_URL"]],
+    [
+      "django:check",
+      { "manage.py": "", "venv/bin/python": ENV },
+      ["DJANGO_SETTINGS_MODULE", "DATABASE_URL"],
+    ],
     ["db:show", { artisan: "", "tools/php": ENV }, ["APP_ENV"]],
     ["docker:ps", { Dockerfile: "", "tools/docker": ENV }, ["DOCKER_HOST"]],
-    ["jobs", { "tools/bundle": ENV }, ["RAILS_ENV", "DJANGO_SETTINGS_MODULE", "APP_ENV"]],
+    [
+      "jobs",
+      { "tools/bundle": ENV },
+      ["RAILS_ENV", "DJANGO_SETTINGS_MODULE", "APP_ENV", "DATABASE_URL"],
+    ],
   ])("gives %s its own selectors and no other variable", async (name, files, selectors) => {
     const { call } = project(files, { appEnv, commands: { jobs: ["bundle", "exec"] } });
     const { output } = await call("introspect", name);
@@ -152,6 +161,29 @@ describe("a command's surroundings", () => {
     expect(await call("introspect", "rails:about")).toEqual({ code: 0, output: "/nonexistent\n" });
     expect(statSync(join(dir, "made"))).toMatchObject({ uid: 54_321, gid: 54_321 });
     expect((await call("introspect", "whoami")).output).toBe("0\n");
+  });
+});
+
+describe("a command that cannot reach the database", () => {
+  const refused = { "bin/rails": printing("ActiveRecord::ConnectionNotEstablished", 1) };
+  const settings = { databases: { shop: "postgres" } };
+
+  it("is an outage where nothing else looks at the database", async () => {
+    expect((await watching(["rails"], refused).look()).raised).toEqual({ database: "major" });
+  });
+
+  it("is a matter of settings until it has answered, where the server has its own check", async () => {
+    const app = watching(["rails"], refused, { settings });
+
+    expect(await app.look()).toMatchObject({
+      sightings: [],
+      gaps: [{ kind: "denied", remedy: expect.stringContaining("`env`") }],
+    });
+
+    app.write({ "bin/rails": printing("up 1 Create carts") });
+    await app.look();
+    app.write(refused);
+    expect((await app.look()).raised).toEqual({ database: "major" });
   });
 });
 

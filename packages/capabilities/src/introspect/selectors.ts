@@ -1,14 +1,25 @@
 import type { Stack } from "./stacks/stack.js";
 
-/** By stack, the variables that choose its settings, its packages or its daemon. None is a secret. */
+/**
+ * By stack, the variables that choose its settings, its packages, its database or its daemon.
+ * Laravel and Prisma read `.env` themselves. Django and Rails would fall back to another database.
+ */
 const SELECTORS: Record<Stack, readonly string[]> = {
   laravel: ["APP_ENV", "PHPRC", "PHP_INI_SCAN_DIR"],
   django: [
     ...["DJANGO_SETTINGS_MODULE", "DJANGO_CONFIGURATION", "DJANGO_ENV"],
-    ...["DJANGO_READ_DOT_ENV_FILE", "PYTHONPATH", "VIRTUAL_ENV"],
+    ...["DJANGO_READ_DOT_ENV_FILE", "PYTHONPATH", "VIRTUAL_ENV", "DATABASE_URL"],
   ],
   rails: [
-    ...["RAILS_ENV", "RACK_ENV", "GEM_HOME", "GEM_PATH", "RBENV_ROOT", "RBENV_VERSION"],
+    ...[
+      "RAILS_ENV",
+      "RACK_ENV",
+      "GEM_HOME",
+      "GEM_PATH",
+      "RBENV_ROOT",
+      "RBENV_VERSION",
+      "DATABASE_URL",
+    ],
     ...[
       "BUNDLE_GEMFILE",
       "BUNDLE_PATH",

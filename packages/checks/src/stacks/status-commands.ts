@@ -8,6 +8,9 @@ const MAX_CAUSE_CHARS = 600;
 const UNREACHABLE_DATABASE =
   /SQLSTATE\[HY000\] \[|SQLSTATE\[08|Database file at path|Error: P100|OperationalError|ConnectionNotEstablished|DatabaseConnectionError|NoDatabaseError|PG::ConnectionBad/;
 
+const VARIABLES_REMEDY =
+  "If the application needs variables to start, put them in .env, and name them under `env` in the agent's file.";
+
 /** What a status command printed. An exit code other than 0 is an answer too. */
 export interface Answer {
   code: number;
@@ -74,11 +77,17 @@ function judgeFailure(
   command: StatusCommand<unknown>,
   { code, output }: Answer,
   hasAnswered: boolean,
+  { databases }: Sources["settings"],
 ): Look<never> {
   const cause = causeIn(output);
   const gaps = [gapOf(command, "skipped", `exit code ${code}, ${cause}`)];
 
   if (UNREACHABLE_DATABASE.test(output)) {
+    // A command that never got through may only lack its settings. The server's own check knows.
+    if (!hasAnswered && Object.values(databases).some((engine) => engine !== "sqlite")) {
+      return { gaps: [{ ...gapOf(command, "denied", cause), remedy: VARIABLES_REMEDY }] };
+    }
+
     const title = "The database cannot be reached";
     const facts = { cause: "dependency_down", kind: "state" } as const;
 
@@ -98,9 +107,11 @@ function judgeFailure(
     return { gaps };
   }
 
-  const failing = hasAnswered ? command : { ...command, silenced: undefined };
+  const sighting = hasAnswered
+    ? sightFailure(command, cause)
+    : sightFailure({ ...command, silenced: undefined }, `${cause}\n${VARIABLES_REMEDY}`);
 
-  return { sightings: [sightFailure(failing, cause)], gaps };
+  return { sightings: [sighting], gaps };
 }
 
 function judgeAbsence(command: StatusCommand<unknown>): Look<never> {
@@ -112,7 +123,7 @@ function judgeAbsence(command: StatusCommand<unknown>): Look<never> {
 
 /** Runs a command and reads its answer. What it cannot see now is not called over. */
 export async function askCommand<State>(
-  { shared, call }: Sources,
+  { shared, call, settings }: Sources,
   command: StatusCommand<State>,
   hasAnswered: boolean,
 ): Promise<CommandLook<State>> {
@@ -128,7 +139,7 @@ export async function askCommand<State>(
 
     return look
       ? { ...look, summary: `${quoted(name)}: ${look.summary}`, hasAnswered: true }
-      : { ...judgeFailure(command, answer, hasAnswered), hasAnswered };
+      : { ...judgeFailure(command, answer, hasAnswered, settings), hasAnswered };
   } catch (error) {
     const hides = [...command.keys, `command:${name}`];
 

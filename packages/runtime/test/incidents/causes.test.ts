@@ -90,6 +90,23 @@ describe("a bad deploy", () => {
     ]);
   });
 
+  it("is news during an outage", async () => {
+    const shop = await createShop();
+    const refused = line("ERROR connect ECONNREFUSED 10.0.0.5:6379");
+
+    shop.log("app.log", refused, { times: 30 });
+    await shop.tick();
+    shop.commit("Count the lines", { "src/cart.js": cart("return cart.lines.length;") }, MINUTE);
+    shop.log("app.log", refused, { times: 30 });
+    shop.log("app.log", typeError(3), { times: 30, secondsAgo: 10 });
+    await shop.tick();
+
+    expect(shop.sent).toMatchObject([
+      { title: "🔴 Opened: Redis is unreachable" },
+      { markdown: expect.stringMatching(/New:.*TypeError/s) },
+    ]);
+  });
+
   it("is major at once when it breaks one of a small site's routes", async () => {
     const shop = await createShop();
 

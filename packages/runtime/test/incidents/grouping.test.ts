@@ -103,6 +103,18 @@ describe("findings that begin together", () => {
     ]);
   });
 
+  it("are not hidden by a resource that is only nearly used up", async () => {
+    const world = await createAgents();
+    const disk = "disk|minor|The disk is at 91%";
+
+    world.see("check", disk);
+    await world.tick();
+    world.see("check", disk, "cart|minor|TypeError in the cart");
+    await world.tick();
+
+    expect(world.sent.slice(1)).toMatchObject([{ markdown: expect.stringContaining("TypeError") }]);
+  });
+
   it("do not wait for a minor one to recover", async () => {
     const world = await createAgents();
     const minor = "cache|minor|Few cache hits";

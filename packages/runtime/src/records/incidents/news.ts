@@ -2,7 +2,7 @@ import type { IncidentUpdate } from "@watch/reporters";
 import { MINUTE_MS } from "../../util/clock.js";
 import { isActive, isWorse, type TrackedFinding } from "../findings/finding.js";
 import { newsOf } from "../lifecycle.js";
-import { diagnose } from "./diagnose.js";
+import { diagnose, isOutage } from "./diagnose.js";
 import type { TrackedIncident } from "./incident.js";
 import { explains, isSameError } from "./likeliest-cause.js";
 import { summarize } from "./summary.js";
@@ -61,18 +61,37 @@ function isSiteDown({ facts }: TrackedFinding): boolean {
   return /^url:.*:up$/.test(facts?.series ?? "");
 }
 
+/** Whether the owner, given what they were told, would expect this finding. */
+function isExpected(finding: TrackedFinding, told: Told): boolean {
+  const diagnosis = diagnose(finding);
+
+  if (told.topic !== undefined && told.topic === diagnosis.topic) {
+    return true;
+  }
+
+  if (isOutage(told)) {
+    // A high load or a nearly full disk has broken nothing yet, and no outage changes code.
+    const isByCommit = diagnosis.cause === "exception" && Boolean(finding.origin?.suspects?.length);
+
+    return told.severity === "major" && !isByCommit && explains(told, diagnosis);
+  }
+
+  // With no visitors, orders and the like stop too.
+  if (told.cause === "silence") {
+    return told.share === 1 && diagnosis.cause === "silence";
+  }
+
+  return explains(told, diagnosis) && !(told.cause === "exception" && isSiteDown(finding));
+}
+
 /** A likelier cause, a further problem as grave as the first, or far more failing requests. */
 function hasGrown(incident: TrackedIncident, told: Told): boolean {
   const { share = 0, findings } = summarize(incident.findings);
   const toldShare = told.share ?? 1;
 
-  // With no visitors, orders and the like stop too.
-  const isDeserted = told.cause === "silence" && told.share === 1;
-
   const isFurtherProblem = (finding: TrackedFinding): boolean =>
     (finding === findings[0] || finding.severity === incident.severity) &&
-    !(isDeserted && diagnose(finding).cause === "silence") &&
-    (!explains(told, diagnose(finding)) || (told.cause === "exception" && isSiteDown(finding))) &&
+    !isExpected(finding, told) &&
     !findings.some((other) => isSameError(other, finding) && isTold(incident, other));
 
   return (

@@ -55,6 +55,7 @@ describe("faults are found, and titled by their message", () => {
     ["sshd's own trouble", `${SYSLOG} sshd[7]: fatal: Cannot bind any address.`, "fatal: sshd: Cannot bind any address."],
     ["Sidekiq", `${ISO} pid=7 tid=a1 WARN: Net::OpenTimeout: too slow\n${ISO} pid=7 tid=a1 WARN: /srv/job.rb:2:in 'perform'`, "error: sidekiq: Net::OpenTimeout: too slow"],
     ["a Ruby crash", `${AT} INFO up\napp.rb:3:in 'pay': no card (RuntimeError)\n\tfrom app.rb:9:in '<main>'`, "error: <*>:in 'pay': no card (RuntimeError)"],
+    ["a Ruby record", `E, [${ISO} #7] ERROR -- : NoMethodError (undefined method 'sum' for #<Cart id: 1, note: "a gift">)`, "error: NoMethodError (undefined method 'sum' for #<Cart>)"],
     ["Next.js", " ✓ Ready in 9ms\n ⨯ RangeError: too deep\n    at a (/srv/a.js:1:2)", "error: RangeError: too deep"],
     ["an indented crash", `${AT} INFO up\n  SyntaxError: bad token`, "error: SyntaxError: bad token"],
     ["a crash after a warning", "(node:7) Warning: old API\nTypeError: no cart\n    at a (/srv/a.js:1:2)", "error: TypeError: no cart"],

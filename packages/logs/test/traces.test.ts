@@ -72,6 +72,18 @@ test.each([
     "ActiveRecord::Deadlocked (boom):",
   ],
   [
+    "a Rails template",
+    [
+      "F, [2027-03-10T08:15:30.000000 #7] FATAL -- : [3f0c6a52-1b7e-4c1d-9a55]   ",
+      "[3f0c6a52-1b7e-4c1d-9a55] ActionView::Template::Error (boom):",
+      "[3f0c6a52-1b7e-4c1d-9a55]      9: <p>An error",
+      "[3f0c6a52-1b7e-4c1d-9a55]     10:   <%= @post.summary %>",
+      "[3f0c6a52-1b7e-4c1d-9a55]   ",
+      "[3f0c6a52-1b7e-4c1d-9a55] app/views/posts/show.html.erb:10",
+    ],
+    "ActionView::Template::Error (boom):",
+  ],
+  [
     "Postgres",
     [
       `${AT} UTC [7] ERROR:  deadlock detected`,

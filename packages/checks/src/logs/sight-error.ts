@@ -47,7 +47,7 @@ export function epochOf(time: string | undefined): number | undefined {
 }
 
 export function titleOf({ template }: Group): string {
-  return template.replaceAll("<*>", "…").trim() || "An error with no message";
+  return template.replaceAll("<*>", "…").replace(/:$/, "").trim() || "An error with no message";
 }
 
 /** Of the requests since failures began. Routes that fail together share that start, so that they add up. */

@@ -31,6 +31,8 @@ type Rewrite = [pattern: RegExp, replacement: string];
 
 /** Variable parts that have no digit to give them away. Each set is tried only if its clue is there. */
 const VARIABLES: [clue: RegExp, ...rewrites: Rewrite[]][] = [
+  // Ruby prints the whole record that a call failed on.
+  [/#</, [/(#<[A-Z]\w*(?:::\w+)*)(?: \w+: |:0\w* @).*>/g, "$1>"]],
   [/[a-z] +0/, [rule(String.raw`\b(?:${WEEKDAY},? +)?(?:0 )?${MONTH} +0`), "0"]],
   [
     /[/\\]/,

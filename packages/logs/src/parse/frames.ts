@@ -9,7 +9,8 @@ const LIBRARY = new RegExp(
 );
 
 const FRAME =
-  /^\s*(?:at \S.*[:( ]\d+\)?|File ".*", line \d+.*|(?:from )?\S+:\d+:in .*|#\d+ \S+\(\d+\).*|\/\S+\.go:\d+)/;
+  /^\s*(?:at \S.*[:( ]\d+\)?|File ".*", line \d+.*|(?:from )?\S+:\d+:in .*|\S+\.(?:erb|haml|slim|jbuilder):\d+$|#\d+ \S+\(\d+\).*|\/\S+\.go:\d+)/;
+const TAGS = /^(?:\[[^\]]{1,60}\] ){1,5}/;
 const ESCAPE_OR_END = /\\[nrt"/\\]|"(?=\}|, ?")/g;
 const MAX_FRAMES = 8;
 const MAX_FRAME_CHARS = 200;
@@ -31,6 +32,7 @@ export function applicationFrames(entry: string): string[] {
     : entry.replace(ESCAPE_OR_END, (found) => (found === '"' ? "\n" : JSON.parse(`"${found}"`)));
   const frames = text
     .split("\n")
+    .map((line) => line.replace(TAGS, ""))
     .filter((line) => !isLibraryFrame(line))
     .flatMap((line) => FRAME.exec(line)?.[0].trim().slice(0, MAX_FRAME_CHARS) ?? []);
 

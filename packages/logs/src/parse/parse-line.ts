@@ -14,7 +14,8 @@ import { inferLevel } from "./wording.js";
 const MAX_MESSAGE_CHARS = 2000;
 
 const INDENTED_WITHOUT_HEADER = /^(?! {1,8}\[?(?:\d|[A-Z]{4}|GET |PUT ))[ \t]/;
-const REQUEST_TAG = /^\[[\da-f-]{20,36}\] *(?:\[(?![a-z]+\])[^\]]{1,60}\](?: +|$)){0,4}/i;
+/** Rails puts its tags before every line of a trace. The indentation after them is the trace's own. */
+const REQUEST_TAG = /^\[[\da-f-]{20,36}\](?: ?\[(?![a-z]+\])[^\]]{1,60}\](?= |$)){0,4} ?/i;
 const PROCESS_PREFIX = /^(?:\d+\|[\w.-]+ *|[\w.-]+[-_]\d+ +)\| /;
 const BEFORE_REQUEST_FIELDS =
   /^(?:(?:http|request|response|completed?|handled|served|finished|access) +){1,3}(?=\w+=.*\bstatus)/i;

@@ -9,7 +9,7 @@ const FRAMES = [
   String.raw`at .*(?::\d+\)?|line \d+|\((?:Native Method|Unknown Source|<anonymous>)\))(?: \{| ~?\[\S*\])?$`,
   String.raw`\.\.\. \d+ (?:more|common)`,
   String.raw`File ".*", line \d`,
-  String.raw`(?:from )?\S+:\d+:in `,
+  String.raw`(?:from )?\S+:\d+:in |\S+\.(?:erb|haml|slim|jbuilder):\d+$`,
   String.raw`#\d+ +(?:/|[A-Z]:\\|\{main\}|\[internal|0x)`,
   String.raw`PHP +\d+\. |\[stacktrace\]|(?:PHP )?Stack trace:`,
   String.raw`goroutine \d+ \[|\[signal SIG|stack backtrace:|note: .*run with .RUST_BACKTRACE`,

@@ -11,7 +11,7 @@ const JAVA_FRAME = /\bat ((?:\w+\.)+)[\w$]+\.[\w$<>]+\(([\w$]+\.(?:java|kt|scala
 
 /** `path:3`, as Node, Ruby, Go and Rust write it; PHP's `path(3)` and `path on line 3`; .NET's `path:line 3`. */
 const OTHER_FRAME =
-  /(?<![\w@.~/+\\[\]-])([\w@.~/+\\[\]-]{1,300}\.(?:[cm]?[jt]sx?|py|rb|erb|php|go|rs|exs?|cs|vue|svelte|lua))(?::line |:|\(| on line )(\d+)/g;
+  /(?<![\w@.~/+\\[\]-])([\w@.~/+\\[\]-]{1,300}\.(?:[cm]?[jt]sx?|py|rb|erb|haml|slim|jbuilder|php|go|rs|exs?|cs|vue|svelte|lua))(?::line |:|\(| on line )(\d+)/g;
 
 const LIBRARY_PATH =
   /(^|\/)(node_modules|site-packages|dist-packages|vendor|gems|\.?venv|\.cargo|rustc|deps|go\/pkg|go\/src|lib\/(python|ruby)[\d.]*)\/|^(<|internal\/|java\/|javax\/|jakarta\/|jdk\/|sun\/|org\/(springframework|apache|hibernate|postgresql)\/)/;

@@ -61,7 +61,13 @@ test.skipIf(!postgresBin)(
 
     await postgres.start();
     await until(() => expect(told("work has resumed")).toHaveLength(4));
-    await until(() => expect(told("Disk is full")).toHaveLength(3));
+
+    await until(async () => {
+      const incidents = await fleet.owner.incidents();
+
+      expect(incidents.map(({ findings }) => findings.length)).toEqual([WORKERS.length]);
+      expect(told("Opened: Disk is full")).toHaveLength(1);
+    });
 
     await until(async () => {
       const since = (await fleet.runsOf("pulse")).filter((run) => run.started_at > backAt);

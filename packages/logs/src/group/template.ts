@@ -23,9 +23,9 @@ function rule(source: string, flags = ""): RegExp {
 
 /** Details that frameworks append, which describe the request and not the fault. */
 const TRAILER =
-  /, client: \d|, referer: |\\nStack trace:|\] with root cause$|\((?:Connection: \w+, )?SQL: | \[\] \[\]$|(?<=\S) (?:(?:\[\] )?\{"|err(?:or)?=")/;
+  /, client: \d|, referer: |\\nStack trace:|\] with root cause$|\((?:Connection: \w+, )?SQL: | \[\] \[\]$|(?<=\S) (?:(?:\[\] )?\{"|err(?:or)?=")|^err(?:or)?="/;
 const ERROR_IN_CONTEXT =
-  /(?:"(?:err|error|exception|reason)": ?|^ err(?:or)?=)"(?:\[object\] \(([\w\\]+)|([^"]*))/;
+  /(?:"(?:err|error|exception|reason)": ?|^ ?err(?:or)?=)"(?:\[object\] \(([\w\\]+)|((?:\\"|[^"])*))/;
 
 type Rewrite = [pattern: RegExp, replacement: string];
 
@@ -111,9 +111,9 @@ export function withoutTrailer(message: string): string {
   }
 
   const [, className, error] = ERROR_IN_CONTEXT.exec(message.slice(start)) ?? [];
-  const cause = className ?? error;
+  const cause = className ?? error?.replaceAll('\\"', '"');
 
-  return cause ? `${message.slice(0, start)}: ${cause}` : message.slice(0, start);
+  return [message.slice(0, start), cause].filter(Boolean).join(": ");
 }
 
 /** The message with `<*>` for each variable part. */

@@ -12,9 +12,9 @@ const ANY_TROUBLE =
 const CHOSEN_TEXT =
   /"[^"]*"|(?<!\w)'[^']*'|(?<![\w/])\/\S+|\?\S+|\b(?:user(?:name)?|account|query|search(?:ed)?(?: for)?|subject):? +\S+|\bfor \S+ from\b/gi;
 
-/** "error" where it names a part of the program, or says that there was none. */
+/** "error" where it names a part of the program or a statistic, or says that there was none. */
 const NO_FAULT =
-  /\berror(?: (?:handlers?|reports|pages?)\b|: (?:null|nil|none|false)(?=$|[,;)]))/gi;
+  /\berror(?: (?:handl(?:ers?|ing)|report(?:s|ing)|pages?|counts?|rates?|totals?|budget|log(?:s|ging)?|tracking)\b|: (?:null|nil|none|false)(?=$|[,;)]))/gi;
 
 const LEVEL_BY_WORDING: [RegExp, Level][] = [
   [

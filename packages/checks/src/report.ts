@@ -12,8 +12,13 @@ function describeSighting({ severity, title, detail }: Sighting): string {
   return `**${severity}** ${quoted(title)}${evidence ? `: ${quoted(evidence)}` : ""}`;
 }
 
+/** A remedy may hold a statement to paste, such as `GRANT … ON *.*`. Only its code spans are markdown. */
+function escaped(remedy: string): string {
+  return remedy.replace(/(`[^`]*`)|[*<[\\~]/g, (sign, code) => code ?? `\\${sign}`);
+}
+
 function describeGap({ subject, reason, remedy }: Gap): string {
-  return `${quoted(subject)}: ${quoted(reason)}${remedy ? `. ${remedy}` : ""}`;
+  return `${quoted(subject)}: ${quoted(reason)}${remedy ? `. ${escaped(remedy)}` : ""}`;
 }
 
 function section(heading: string, items: readonly string[], maxItems = items.length): string[] {

@@ -1,7 +1,7 @@
 import { runReadmeExample } from "@watch/testing/readme";
 import { expect, it } from "vitest";
 import { z } from "zod";
-import { coverageOf, runChecks } from "../src/index.js";
+import { coverageOf, describeLooks, runChecks } from "../src/index.js";
 
 const check = (id, look, more = {}) => ({
   id,
@@ -84,5 +84,15 @@ it("keeps a state for each target, through a failure, and drops one that is dama
 it("runs the README's example", async () => {
   expect(await runReadmeExample(new URL("..", import.meta.url))).toMatch(
     /^major Disk space on \/: 97% used\nminor 412 mails are waiting\nclean\n$/,
+  );
+});
+
+it("reports a remedy's statement so that it can be pasted", async () => {
+  const remedy = "Set `logs: *.log`, and run: GRANT PROCESS ON *.* TO <user>;";
+  const gaps = [{ kind: "denied", subject: "MySQL", reason: "denied", remedy }];
+  const looks = await runChecks([check("mysql", async () => ({ gaps }))], { capabilities: {} });
+
+  expect(describeLooks(looks)).toContain(
+    "Set `logs: *.log`, and run: GRANT PROCESS ON \\*.\\* TO \\<user>;",
   );
 });

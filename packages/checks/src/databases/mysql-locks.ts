@@ -58,6 +58,9 @@ async function describeBlocker(
 }
 
 export async function readLocks(sources: Sources, target: string): Promise<Part> {
+  // Without PROCESS this is refused. The join below would only come out empty on MySQL 8.
+  await query(sources, target, "SELECT COUNT(*) FROM information_schema.innodb_trx");
+
   const sessions = await query<Session>(sources, target, SESSIONS);
   const waiting = sessions
     .filter((one) => one.is_waiting)

@@ -1,3 +1,5 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, it } from "vitest";
 import { printing, watching } from "./application.js";
 
@@ -61,4 +63,16 @@ it("puts applied migrations on the timeline", async () => {
   app.write(status("[2] Ran"));
 
   expect((await app.look()).events).toEqual([{ kind: "migration", title: "1 migration applied" }]);
+});
+
+it("asks Laravel 8 for nothing that it would log as an error", async () => {
+  const app = watching(["laravel"], {
+    artisan: "",
+    ".env": "APP_KEY=x\nAPP_ENV=production\nAPP_DEBUG=true",
+    "vendor/laravel/framework/src/Illuminate/Foundation/Application.php": "",
+    "tools/php": '#!/bin/sh\necho "$2" >> asked\n',
+  });
+
+  expect((await app.look()).raised).toEqual({ "app:debug": "major" });
+  expect(readFileSync(join(app.dir, "asked"), "utf8")).toBe("migrate:status\n");
 });

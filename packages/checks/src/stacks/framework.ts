@@ -24,7 +24,10 @@ type State = z.output<typeof stateSchema>;
 /** A command's answer may tell how many migrations are pending. */
 export type Reading = Look<{ pendingMigrations: number }>;
 
-export type FrameworkCommand = StatusCommand<{ pendingMigrations: number }>;
+export interface FrameworkCommand extends StatusCommand<{ pendingMigrations: number }> {
+  /** It is run only where this other command is absent. */
+  standsInFor?: string;
+}
 
 interface Framework {
   id: string;
@@ -77,7 +80,9 @@ async function expectedOf(
     commands.map(({ name }) => isExpected(context, name, answered.includes(name))),
   );
 
-  return commands.filter((_command, index) => verdicts[index]);
+  const expected = commands.filter((_command, index) => verdicts[index]);
+
+  return expected.filter(({ standsInFor }) => !expected.some(({ name }) => name === standsInFor));
 }
 
 /** A check of an application by its own status commands. */

@@ -132,7 +132,8 @@ export const laravelCheck = defineFramework({
     {
       name: "db:show",
       keys: [],
-      // It needs PHP extensions that an application can do without.
+      // It needs PHP extensions that an application can do without, and Laravel logs each failure.
+      standsInFor: "migrate:status",
       isOptional: true,
       read: ({ code }) => (code === 0 ? { summary: "the database answers" } : undefined),
     },

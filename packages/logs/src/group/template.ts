@@ -111,7 +111,7 @@ export function withoutTrailer(message: string): string {
   }
 
   const [, className, error] = ERROR_IN_CONTEXT.exec(message.slice(start)) ?? [];
-  const cause = className ?? error?.replaceAll('\\"', '"');
+  const cause = (className ?? error)?.replace(/\\(["\\])/g, "$1");
 
   return [message.slice(0, start), cause].filter(Boolean).join(": ");
 }

@@ -4,6 +4,15 @@ import type { Application, Command } from "./stack.js";
 /** What Laravel before 9.21 says to `about`. */
 const NO_ABOUT = /Command "about" is not defined/;
 
+const FOUNDATION = "vendor/laravel/framework/src/Illuminate/Foundation";
+
+/** Laravel logs an unknown command as an error, so it is not asked for one that it is known to lack. */
+function lacksAbout(app: Application): boolean {
+  return (
+    Boolean(app.findFile(FOUNDATION)) && !app.findFile(`${FOUNDATION}/Console/AboutCommand.php`)
+  );
+}
+
 export function laravelCommands(app: Application): Record<string, Command> {
   if (!app.findFile("artisan")) {
     return {};
@@ -17,10 +26,11 @@ export function laravelCommands(app: Application): Record<string, Command> {
 
   return {
     async about(signal) {
-      const answer = await artisan("about")(signal);
-      const { code, output } = NO_ABOUT.test(answer.output)
-        ? { code: 0, output: await describeConfig(app) }
-        : answer;
+      const answer = lacksAbout(app) ? undefined : await artisan("about")(signal);
+      const { code, output } =
+        !answer || NO_ABOUT.test(answer.output)
+          ? { code: 0, output: await describeConfig(app) }
+          : answer;
 
       return { code, output: `${output.trimEnd()}\n${await describeKey(app)}\n` };
     },

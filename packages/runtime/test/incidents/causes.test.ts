@@ -90,20 +90,26 @@ describe("a bad deploy", () => {
     ]);
   });
 
-  it("is news during an outage", async () => {
+  it.each([
+    ["an outage", "connect ECONNREFUSED 10.0.0.5:6379", "Redis is unreachable"],
+    ["another error", "RangeError: no mail server", "RangeError: no mail server"],
+  ])("is an incident of its own during %s", async (_name, error, title) => {
     const shop = await createShop();
-    const refused = line("ERROR connect ECONNREFUSED 10.0.0.5:6379");
+    const earlier = line(`ERROR ${error}`);
 
-    shop.log("app.log", refused, { times: 30 });
+    shop.log("app.log", earlier, { times: 30 });
     await shop.tick();
     shop.commit("Count the lines", { "src/cart.js": cart("return cart.lines.length;") }, MINUTE);
-    shop.log("app.log", refused, { times: 30 });
+    shop.log("app.log", earlier, { times: 30 });
     shop.log("app.log", typeError(3), { times: 30, secondsAgo: 10 });
     await shop.tick();
 
     expect(shop.sent).toMatchObject([
-      { title: "🔴 Opened: Redis is unreachable" },
-      { markdown: expect.stringMatching(/New:.*TypeError/s) },
+      { title: `🔴 Opened: ${title}` },
+      {
+        title: expect.stringContaining("🔴 Opened: TypeError"),
+        markdown: expect.stringContaining("Count the lines"),
+      },
     ]);
   });
 

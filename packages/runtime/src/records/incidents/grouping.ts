@@ -10,6 +10,13 @@ const SYMPTOMS_MS = HOUR_MS;
 /** Two sources' times for one moment can differ by this much. */
 const SLACK_MS = MINUTE_MS;
 
+/** A later exception may explain a dead process or failing requests, but none of these. */
+const COMPLETE_CAUSES = new Set<Diagnosis["cause"]>([
+  "resource_exhausted",
+  "dependency_down",
+  "exception",
+]);
+
 function standsAlone({ cause }: Diagnosis): boolean {
   return cause === "separate" || cause === "security";
 }
@@ -31,6 +38,19 @@ function overlaps(other: TrackedFinding, finding: TrackedFinding): boolean {
     isStanding(other) &&
     !hasFlaredUp &&
     (isActive(other) || finding.firstSeenAt <= other.lastSeenAt + SLACK_MS)
+  );
+}
+
+/** An exception that a commit explains, where none of the incident's findings points to that commit. */
+function hasOwnSuspect(finding: TrackedFinding, others: readonly TrackedFinding[]): boolean {
+  const commitsOf = ({ origin }: TrackedFinding): string[] =>
+    origin?.suspects?.map(({ commit }) => commit) ?? [];
+  const [own, known] = [commitsOf(finding), others.flatMap(commitsOf)];
+
+  return (
+    diagnose(finding).cause === "exception" &&
+    own.length > 0 &&
+    !own.some((commit) => known.includes(commit))
   );
 }
 
@@ -70,6 +90,10 @@ function fitOf(incident: TrackedIncident, finding: TrackedFinding): number {
 
   if (isSameTopic || standing.some((other) => isSameError(other, finding))) {
     return 3;
+  }
+
+  if (incident.told && COMPLETE_CAUSES.has(leads.cause) && hasOwnSuspect(finding, standing)) {
+    return 0;
   }
 
   if (

@@ -69,11 +69,9 @@ function isExpected(finding: TrackedFinding, told: Told): boolean {
     return true;
   }
 
+  // A nearly full disk has broken nothing yet.
   if (isOutage(told)) {
-    // A high load or a nearly full disk has broken nothing yet, and no outage changes code.
-    const isByCommit = diagnosis.cause === "exception" && Boolean(finding.origin?.suspects?.length);
-
-    return told.severity === "major" && !isByCommit && explains(told, diagnosis);
+    return told.severity === "major" && explains(told, diagnosis);
   }
 
   // With no visitors, orders and the like stop too.

@@ -33,6 +33,9 @@ export interface ObservedSeries extends Pick<Sample, "name" | "unit" | "label"> 
   isUnusual: boolean;
 }
 
+/** A steady share is out of its range at the least change, which is not worth a mark. */
+const MIN_MARKED_PERCENT = 2;
+
 /** The series of one look. */
 export class SeriesLog implements Series {
   readonly observed = new Map<string, ObservedSeries>();
@@ -49,9 +52,12 @@ export class SeriesLog implements Series {
     const judgement = baseline.observe({ at, value });
     const { low, high } = judgement.basis === "none" ? { low: null, high: null } : judgement;
     const points = this.observed.get(name)?.points ?? [];
+    const isSlight =
+      unit === "percent" && Math.abs(value - judgement.expected) < MIN_MARKED_PERCENT;
+    const isUnusual = judgement.unusual && !isSlight;
 
     points.push({ at, value, low, high });
-    this.observed.set(name, { name, unit, label, baseline, points, isUnusual: judgement.unusual });
+    this.observed.set(name, { name, unit, label, baseline, points, isUnusual });
 
     return judgement;
   }

@@ -125,25 +125,20 @@ export function judgeQueue(
     });
   }
 
-  return {
-    sightings,
-    samples: [
-      {
-        name: `${series}:waiting`,
-        label: `${system.title} ${name}: waiting jobs`,
-        value: waiting,
-        unit: "count",
-      },
-      ...(failed === undefined
-        ? []
-        : [
-            {
-              name: `${series}:failed`,
-              label: `${system.title} ${name}: failed jobs`,
-              value: failed,
-              unit: "count",
-            } as const,
-          ]),
-    ],
-  };
+  const counts = { waiting: queue.isFailedList ? undefined : waiting, failed };
+
+  const samples = Object.entries(counts).flatMap(([kind, value]): Sample[] =>
+    value === undefined
+      ? []
+      : [
+          {
+            name: `${series}:${kind}`,
+            label: `${system.title} ${name}: ${kind} jobs`,
+            value,
+            unit: "count",
+          },
+        ],
+  );
+
+  return { sightings, samples };
 }

@@ -97,6 +97,7 @@ export async function readLaravelTables(sources: Sources, database: string): Pro
           {
             ...empty,
             name: failed,
+            isFailedList: true,
             failed: sum(failures.map((row) => row.failed)),
             failingMost: failures.sort(
               (left, right) => Number(right.failed) - Number(left.failed),

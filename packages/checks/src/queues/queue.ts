@@ -17,6 +17,8 @@ export interface Queue {
   /** Where several queues share their failed jobs, the one that has the most. */
   failingMost?: string;
   isPaused?: boolean;
+  /** It only stands for the failed jobs that several queues share. */
+  isFailedList?: boolean;
 }
 
 export interface QueueSystem {

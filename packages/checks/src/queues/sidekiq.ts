@@ -27,7 +27,14 @@ export const sidekiq: RedisQueueSystem = {
     return [
       ...rows.map(([name, waiting, next]) => ({ name, waiting, next, active: sum(busy) })),
       // Failed jobs of all queues lie together.
-      { name: "retry and dead", waiting: 0, next: "", active: 0, failed: sum([retrying, dead]) },
+      {
+        name: "retry and dead",
+        waiting: 0,
+        next: "",
+        active: 0,
+        failed: sum([retrying, dead]),
+        isFailedList: true,
+      },
     ];
   },
 };

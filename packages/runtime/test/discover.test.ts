@@ -196,6 +196,50 @@ production:
   ]);
 });
 
+it.each([
+  [
+    `DATABASES = {
+    'default': {
+        'ENGINE': 'django.db.backends.postgresql',
+        # 'HOST': 'old.test',
+        'HOST': env('SQL_SERVER', default='db.test'),
+        'PORT': 6432,
+        'NAME': os.environ.get('SQL_NAME', 'shop'),
+        "USER": "django",
+        'PASSWORD': os.environ['SHOP_PASSWORD'],
+    }
+}`,
+    ["databases shop postgres://django:${SHOP_PASSWORD}@db.test:6432/shop"],
+  ],
+  [
+    'DATABASES = {"default": {"ENGINE": "django.db.backends.mysql", "HOST": "db.test", "NAME": "shop"}}',
+    ["databases shop mysql://db.test/shop"],
+  ],
+  ['DATABASES = {"default": {"ENGINE": "a.mysql", "HOST": "db.test", "NAME": vault()}}', []],
+  ['DATABASES = {"default": {"ENGINE": "a.sqlite3", "NAME": BASE_DIR / "db.sqlite3"}}', []],
+])("reads Django's database, and guesses nothing: %#", async (settings, values) => {
+  const dir = scratchDir({
+    ".env": "SHOP_PASSWORD=plum-otter",
+    "manage.py": "os.environ.setdefault('DJANGO_SETTINGS_MODULE', 'shop.settings')",
+    "shop/settings.py": settings,
+  });
+
+  expect(await valuesIn(dir)).toEqual(values);
+});
+
+it("takes the password of a Compose file's Redis from its command", async () => {
+  const dir = scratchDir({
+    ".env": "CACHE_PASSWORD=plum-otter",
+    "compose.yaml": `services:
+  cache:
+    image: redis:7
+    command: [redis-server, --requirepass, "\${CACHE_PASSWORD}"]
+    ports: ["127.0.0.1:16379:6379"]`,
+  });
+
+  expect(await valuesIn(dir)).toContain("redis redis redis://:${CACHE_PASSWORD}@127.0.0.1:16379");
+});
+
 it("names a database's URL that does not parse", async () => {
   const dir = scratchDir({ ".env": "DATABASE_URL=postgres://shop:plum#otter@db.test/shop" });
 

@@ -3,6 +3,7 @@ import { parse as parseDotEnv } from "dotenv";
 import type { Obstacle } from "../../contracts/discovery.js";
 import type { Variables } from "../../project/input/references.js";
 import { type ComposeService, readCompose } from "./app/compose.js";
+import { readDjangoDatabase } from "./app/django-database.js";
 import { expand } from "./app/expand.js";
 import { RAILS_DATABASE_FILE, readRailsDatabase } from "./app/rails-database.js";
 import { caddy } from "./host/caddy.js";
@@ -171,6 +172,7 @@ export function surveyHost(readRoot: string, known: Variables): Survey {
   const environments = [
     ...files,
     { source: RAILS_DATABASE_FILE, variables: readRailsDatabase(root, ofFiles) },
+    readDjangoDatabase(root, ofFiles),
     ...services.map(({ name, env }) => ({ source: `the service ${name}`, variables: env })),
     ...processes
       .filter((one) => one.listeners.length > 0)

@@ -52,6 +52,7 @@ const service = z.object({
   container_name: z.string().optional(),
   image: z.string().optional(),
   build: z.unknown().optional(),
+  command: z.unknown().optional(),
   profiles: z.array(z.string()).optional(),
   ports: z.array(port).optional().catch(undefined),
   environment: environment.optional().catch(undefined),
@@ -130,10 +131,13 @@ function mergeFiles(
 
 function describeService(
   root: string,
-  { image, build, ports = [], environment = {}, env_file = [], healthcheck }: Service,
+  { image, build, command, ports = [], environment = {}, env_file = [], healthcheck }: Service,
 ): Omit<ComposeService, "name" | "container"> {
   const ofFiles = [env_file].flat().map((file) => parseDotEnv(textAt(resolve(root, file))));
   const own = Object.entries(environment).filter(([, value]) => typeof value === "string");
+
+  // Redis's image takes its password as a flag, and not as a variable.
+  const password = /--requirepass[ =]+["']?([^\s"']+)/.exec([command].flat().join(" "))?.[1];
 
   return {
     image: build ? undefined : image?.replace(/^.*\/|[:@].*/g, ""),
@@ -142,7 +146,12 @@ function describeService(
         .map(([published, target]) => [Number(target), Number(published)] as const)
         .filter((pair) => pair.every(Boolean)),
     ),
-    env: Object.assign({}, ...ofFiles, Object.fromEntries(own)),
+    env: Object.assign(
+      {},
+      ...ofFiles,
+      Object.fromEntries(own),
+      password && { REDIS_PASSWORD: password },
+    ),
     healthPath: /https?:\/\/[^/\s]+(\/[\w/.-]*)/.exec(String(healthcheck?.test))?.[1],
   };
 }

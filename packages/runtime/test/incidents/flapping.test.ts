@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { defineCapability, z } from "../../src/index.js";
 import { agentFile, createWorld, MINUTE } from "../watch/world.js";
-import { recordingChannel } from "./support.js";
+import { createAgents, recordingChannel } from "./support.js";
 
 it("does not keep telling of a disk that hovers around its threshold", async () => {
   const { options, titles } = recordingChannel();
@@ -51,4 +51,24 @@ it("does not keep telling of a disk that hovers around its threshold", async () 
     "Resolved",
     "Reopened:",
   ]);
+});
+
+it.each([
+  ["minor", 2],
+  ["major", 5],
+])("wakes the model for a %s finding that comes five times, %i times", async (severity, wakes) => {
+  const world = await createAgents(["check"], {
+    frontmatter: "resolve_after: 5m",
+    prompt: "Explain.",
+    model: () => ({ text: "It is busy." }),
+  });
+
+  for (let cycle = 0; cycle < 5; cycle += 1) {
+    world.see("check", `busy|${severity}|The worker is busy`);
+    await world.tick();
+    world.see("check");
+    await world.tick(3, 70 * MINUTE);
+  }
+
+  expect(world.model.requests).toHaveLength(wakes);
 });

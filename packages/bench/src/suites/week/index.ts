@@ -2,11 +2,11 @@ import type { Figure, SuiteOptions } from "../../suite.js";
 import { INCIDENTS, STEPS } from "./application.js";
 import { simulateWeek } from "./simulate.js";
 
-const TARGET_SAVING = 0.98;
+const MAX_WAKE_SHARE = 0.02;
 const MAX_MESSAGES = 20;
 
 export default async function* week({ scratchDir }: SuiteOptions): AsyncIterable<Figure> {
-  const ours = await simulateWeek(scratchDir(), "24h");
+  const ours = await simulateWeek(scratchDir());
 
   const caughtAtOnce = INCIDENTS.filter(
     ({ step, sign }) =>
@@ -25,12 +25,11 @@ export default async function* week({ scratchDir }: SuiteOptions): AsyncIterable
     target: { text: `at most ${MAX_MESSAGES}`, met: ours.messages.length <= MAX_MESSAGES },
   };
 
-  const always = await simulateWeek(scratchDir(), "5m");
-  const saving = 1 - ours.modelCalls / always.modelCalls;
+  const share = ours.wakes / STEPS;
 
   yield {
-    name: "model calls",
-    measured: `${ours.modelCalls}, against ${always.modelCalls} when every run wakes the model: ${(100 * saving).toFixed(1)}% fewer`,
-    target: { text: `at least ${100 * TARGET_SAVING}% fewer`, met: saving >= TARGET_SAVING },
+    name: "runs that woke the model",
+    measured: `${ours.wakes}, or ${(100 * share).toFixed(1)}%`,
+    target: { text: `at most ${100 * MAX_WAKE_SHARE}%`, met: share <= MAX_WAKE_SHARE },
   };
 }

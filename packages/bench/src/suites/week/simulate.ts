@@ -1,5 +1,3 @@
-import { readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { defineCapability } from "@watch/capabilities";
 import { createWatch, initProject } from "@watch/runtime";
 import { startFakeModel } from "@watch/testing/model";
@@ -10,7 +8,8 @@ const SEED = 1;
 const DISK_BYTES = 100 * 2 ** 30;
 
 export interface Week {
-  modelCalls: number;
+  /** The runs that asked the model. */
+  wakes: number;
   /** With the step in whose run each was sent. */
   messages: { step: number; markdown: string }[];
 }
@@ -38,9 +37,8 @@ function simulatedHost(application: Application): ReturnType<typeof defineCapabi
 }
 
 /** Runs the health agent of `watchd init` every five minutes for a week. Nobody snoozes anything. */
-export async function simulateWeek(dir: string, maxQuiet: string): Promise<Week> {
+export async function simulateWeek(dir: string): Promise<Week> {
   const application = new Application(dir, SEED);
-  const agentPath = join(dir, "agents", "health.md");
   const messages: Week["messages"] = [];
   let step = 0;
 
@@ -51,10 +49,6 @@ export async function simulateWeek(dir: string, maxQuiet: string): Promise<Week>
   );
 
   await initProject({ dir, env: {} });
-  writeFileSync(
-    agentPath,
-    readFileSync(agentPath, "utf8").replace("---\n", `---\nmax_quiet: ${maxQuiet}\n`),
-  );
 
   const watch = await createWatch({
     dir,
@@ -88,5 +82,7 @@ export async function simulateWeek(dir: string, maxQuiet: string): Promise<Week>
   await watch.close();
   await model.close();
 
-  return { modelCalls: model.requests.length, messages };
+  const firstRequests = model.requests.filter(({ lastToolResult }) => lastToolResult === undefined);
+
+  return { wakes: firstRequests.length, messages };
 }

@@ -9,6 +9,9 @@ import {
 import type { Observation } from "./observation.js";
 import { DEFAULT_RESOLVE_AFTER_MS, miss, resolved, type Step } from "./resolve.js";
 
+/** A minor finding that has come back this often, each time within a day, is no news to a model. */
+const FLAPPING_RELAPSES = 2;
+
 function isSnoozed({ snoozedUntil }: TrackedFinding, now: number): boolean {
   return snoozedUntil === "forever" || (snoozedUntil ?? now) > now;
 }
@@ -64,7 +67,9 @@ function withSighting(
 }
 
 function announce(finding: TrackedFinding, change: Step["change"], now: number): Step {
-  const news = { isNew: true, isExcused: false, toldSeverity: finding.severity, changedAt: now };
+  const { severity, relapses } = finding;
+  const isNew = finding.isNew || severity === "major" || relapses < FLAPPING_RELAPSES;
+  const news = { isNew, isExcused: false, toldSeverity: severity, changedAt: now };
 
   return { change, finding: { ...finding, ...news, state: "open", snoozedUntil: undefined } };
 }

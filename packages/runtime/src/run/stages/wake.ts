@@ -10,15 +10,19 @@ import type { PreviousState, RunResults } from "../results.js";
 /** Reviews leave the hour's last wake for an incident. */
 const MAX_REVIEWS_PER_HOUR = MAX_WAKES_PER_HOUR - 1;
 
+function hasFreshNews({ recorded }: RunResults): boolean {
+  return recorded?.changes.some((change) => isFresh(change) && change.finding.isNew) === true;
+}
+
 /** Why the model is wanted, the most pressing reason first. A lead waits out a quiet window. */
 async function reasonToWake(
   { store }: StoreContext,
   run: ActiveRun,
   { stats }: PreviousState,
 ): Promise<RunResults["wokenBy"]> {
-  const { findings, recorded, leads } = run.results;
+  const { findings, leads } = run.results;
 
-  if (recorded?.changes.some(isFresh) || findings.some(({ isNew }) => isNew)) {
+  if (hasFreshNews(run.results) || findings.some(({ isNew }) => isNew)) {
     return "finding";
   }
 
@@ -49,7 +53,7 @@ export async function wake(
 
   if (!reason) {
     results.skipped = "nothing_new";
-  } else if (now < mayRetryAt && !results.recorded?.changes.some(isFresh)) {
+  } else if (now < mayRetryAt && !hasFreshNews(results)) {
     results.skipped = "backing_off";
   } else if (wakes >= (reason === "lead" ? MAX_REVIEWS_PER_HOUR : MAX_WAKES_PER_HOUR)) {
     results.skipped = "wake_limit";

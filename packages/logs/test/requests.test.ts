@@ -29,6 +29,8 @@ test.each([
   ["Heroku", 'at=info method=GET path="/items/7" connect=1ms service=250ms status=502'],
   ["nginx, JSON", '{"request":"GET /items/7 HTTP/1.1","status":"502","request_time":"0.250"}'],
   ["Caddy", '{"level":"error","msg":"handled request","request":{"method":"GET","uri":"/items/7"},"duration":0.25,"status":502,"resp_headers":{}}'],
+  ["Caddy, with no headers", '{"level":"error","ts":1804679940.1,"logger":"http.log.access","msg":"handled request","request":{"method":"GET","uri":"/items/7"},"duration":0.25,"status":502}'],
+  ["a unit in the name", '{"method":"GET","path":"/items/7","status":502,"duration_seconds":0.25}'],
   ["Traefik, JSON", '{"DownstreamStatus":502,"Duration":250000000,"RequestMethod":"GET","RequestPath":"/items/7","level":"info","msg":""}'],
   ["Envoy", '[2027-03-10T11:59:00.000Z] "GET /items/7 HTTP/1.1" 502 UC 0 9 250 - "203.0.113.4" "curl" "a1" "shop" "10.0.0.2:80"'],
   ["uWSGI", "[pid: 7|app: 0|req: 1/1] 203.0.113.4 () {34 vars in 600 bytes} [Wed Mar 10 11:59:00 2027] GET /items/7 => generated 9 bytes in 250 msecs (HTTP/1.1 502) 2 headers in 80 bytes"],

@@ -13,13 +13,25 @@ const CLIENT = names(
   "clientip remoteip remoteaddr remoteaddress clienthost clientaddr ip client fwd",
 );
 
+const UNITS_MS = {
+  ms: 1,
+  millis: 1,
+  milliseconds: 1,
+  s: 1000,
+  sec: 1000,
+  seconds: 1000,
+  us: 1e-3,
+  ns: 1e-6,
+};
+
+/** `duration_ms`, `elapsedSeconds` and the like. */
+const NAMES_WITH_UNIT = names("duration latency elapsed responsetime requesttime").flatMap((name) =>
+  Object.entries(UNITS_MS).map(([unit, unitMs]) => [name + unit, unitMs]),
+);
+
 /** Milliseconds in each field's unit, for values that name none. */
 const DURATION_UNITS_MS: Record<string, number> = {
-  durationms: 1,
-  latencyms: 1,
-  elapsedms: 1,
-  elapsedmilliseconds: 1,
-  responsetimems: 1,
+  ...Object.fromEntries(NAMES_WITH_UNIT),
   responsetime: 1,
   requesttime: 1000,
   duration: 1,
@@ -47,7 +59,7 @@ function unitMsOf(name: string, value: unknown, fields: FieldIndex): number {
     return DURATION_UNITS_MS[name] ?? 1;
   }
 
-  if (has("respheaders") || (has("ts") && has("caller"))) {
+  if (has("respheaders") || (has("ts") && (has("caller") || has("logger")))) {
     return 1000;
   }
 

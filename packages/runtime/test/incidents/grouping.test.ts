@@ -233,6 +233,24 @@ describe("past incidents", () => {
     ]);
   });
 
+  it("make no regression of what only came with them", async () => {
+    const world = await createAgents();
+    const mail = "mail|major|RangeError in the mailer";
+
+    world.see("check", "cart|major|TypeError in the cart", mail);
+    await world.tick();
+    world.see("check");
+    await world.tick(7);
+    world.advance(DAY);
+    world.see("check", mail);
+    await world.tick();
+
+    expect(world.titles().filter((title) => title.includes("pened"))).toEqual([
+      "🔴 Opened: TypeError in the cart",
+      "🔴 Opened: RangeError in the mailer",
+    ]);
+  });
+
   it.each([
     ["1h", 1],
     ["2m", 0],

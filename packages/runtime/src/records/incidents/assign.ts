@@ -14,6 +14,15 @@ import {
 import { byLikelihood } from "./likeliest-cause.js";
 import { toldOf } from "./news.js";
 
+/** Titles are compared by their first words, since figures and times follow those. */
+function hasLed(finding: TrackedFinding, { told, title }: TrackedIncident): boolean {
+  const own = diagnose(finding);
+  const [opening, ownOpening] = [title, own.title].map((text) => text.split(/\d/, 1)[0]);
+  const isSameMatter = own.topic ? own.topic === told?.topic : opening === ownOpening;
+
+  return told !== undefined && told.cause === own.cause && isSameMatter;
+}
+
 /** A finding that returns carries on its last incident's flapping, and is a regression of it. */
 async function startIncident(tables: Tables, finding: TrackedFinding): Promise<TrackedIncident> {
   const { title, severity, firstSeenAt, openedAt, incidentId } = finding;
@@ -30,9 +39,10 @@ async function startIncident(tables: Tables, finding: TrackedFinding): Promise<T
   }
 
   // What was only a symptom there does not bring that incident's cause back.
-  const isSameCause = ended?.told && ended.told.cause === diagnose(finding).cause;
   const regressionOf =
-    isSameCause && ended.recoveredAt ? { id: ended.id, endedAt: ended.recoveredAt } : undefined;
+    ended?.recoveredAt && hasLed(finding, ended)
+      ? { id: ended.id, endedAt: ended.recoveredAt }
+      : undefined;
   const incident = await addIncident(tables, {
     title,
     severity,

@@ -178,6 +178,12 @@ describe("forecasts", () => {
     ).toHaveLength(1);
   });
 
+  it("raises memory that climbs on past its level before a restart", async () => {
+    const titles = await titlesAfter("memory", [60, ...times(19, (step) => 45 + step)]);
+
+    expect(titles).toEqual([expect.stringContaining("63% used")]);
+  });
+
   it("pages on the first day only for a climb that outlasts a backup", async () => {
     const site = shop();
     const severities = [];
@@ -194,6 +200,7 @@ describe("forecasts", () => {
     ["one jump", "disk", [50, 50, 50, 50, 70, 70, 70, 70, 70]],
     ["slow growth", "disk", times(12, (step) => 50 + step / 10)],
     ["memory that wanders", "memory", [80, 82, 79, 83, 81, 84, 82, 85, 81, 80]],
+    ["memory that refills after a restart", "memory", [60, ...times(16, (step) => 45 + step)]],
   ])("says nothing of %s", async (_name, resource, values) => {
     expect(await titlesAfter(resource, values)).toEqual([]);
   });

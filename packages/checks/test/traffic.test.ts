@@ -110,6 +110,19 @@ describe("after half an hour of logs", () => {
     expect((await site.after(40 * MINUTE, visitors)).titles).toEqual([]);
   });
 
+  it("takes a few visits to a quiet site for no crawler, when they are throttled", async () => {
+    const site = shop();
+    const write = (everyMs, status) => (at) =>
+      at % everyMs === 0 &&
+      times(6, (index) => request(at, "GET /", { status: index < 3 ? status : 200 }));
+
+    await site.after(3 * HOUR, write(20 * MINUTE, 200));
+
+    expect((await site.after(25 * MINUTE, write(5 * MINUTE, 429))).titles).toEqual([
+      expect.stringContaining("throttled"),
+    ]);
+  });
+
   it("does not raise a quiet route that is the last to show the site's recovery", async () => {
     const site = shop();
     const write = (ms) => (at) => [

@@ -11,6 +11,8 @@ export interface GaugeContext {
   episode: Episode | undefined;
   /** How many requests would have come, at the pace before any were refused. */
   dueRequests: number;
+  /** How many more may come by chance. */
+  chanceRequests: number;
 }
 
 /** One number that is taken of the site's requests, and of each busy route's. */
@@ -47,9 +49,9 @@ function exceeds(
 /** A scanner's refusals come on top of the usual traffic, which is still being served. */
 function isFromScanner(
   { affected, total }: Reading,
-  { dueRequests, episode }: GaugeContext,
+  { dueRequests, chanceRequests, episode }: GaugeContext,
 ): boolean {
-  return !episode?.isRaised && total - dueRequests >= affected / 2;
+  return !episode?.isRaised && total - dueRequests >= Math.max(affected / 2, chanceRequests);
 }
 
 /** More than chance would give at the usual share, for a quarter of an hour. */

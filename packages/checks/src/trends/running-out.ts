@@ -25,6 +25,9 @@ const DOUBTFUL_MAJOR_WITHIN_MS = 2 * HOUR_MS;
 const FALL_POINTS = 5;
 const HABITUAL_PEAKS = 3;
 
+/** Memory that fell from above this may have been freed by a kill, and not by a deploy. */
+const CALM_MEMORY_PERCENT = 80;
+
 const sampleSchema = z.object({ at: z.number(), value: z.number() });
 const gaugeSchema = z.object({
   samples: z.array(sampleSchema),
@@ -117,18 +120,25 @@ function forecastOf(
   return undefined;
 }
 
+/** After a restart, a process takes its memory back. That is a leak only past the earlier level. */
+function isRefilling({ isMemory, percent }: Resource, peaks: Gauge["peaks"]): boolean {
+  return isMemory && peaks.some(({ value }) => value < CALM_MEMORY_PERCENT && percent <= value + 2);
+}
+
 /** A climb that has always ended by itself: at about this level, or within hours of this time. */
 function isHabit(
-  { name, percent }: Resource,
+  resource: Resource,
   { peaks }: Gauge,
   { perHour }: Forecast,
   { series, now }: Sources,
 ): boolean {
+  const { name, percent } = resource;
   const recent = peaks.filter(({ at, value }) => now - at < 48 * HOUR_MS && value < 95);
   const growth = series.usual(`growth:${name}`, now);
   const later = series.usual(`growth:${name}`, now + 6 * HOUR_MS);
 
   return (
+    isRefilling(resource, recent) ||
     (recent.length >= HABITUAL_PEAKS && recent.every(({ value }) => percent <= value + 2)) ||
     (["hour", "weekday"].includes(growth.basis) &&
       perHour <= growth.high &&
@@ -228,7 +238,7 @@ export const runningOutCheck = defineCheck({
     needs: "It needs 35 minutes of looks, and six at the least.",
     raises: {
       "filling:*":
-        "At a pace that has held for 35 minutes, a disk will be full within 12 hours or memory within 8. A pace that has held for 3 hours is forecast twice as far. Within 6 hours it is major. On the first day it may be a nightly backup, so it is major only within 2 hours, or once it has held for 70 minutes.",
+        "At a pace that has held for 35 minutes, a disk will be full within 12 hours or memory within 8. A pace that has held for 3 hours is forecast twice as far. Within 6 hours it is major. On the first day it may be a nightly backup, so it is major only within 2 hours, or once it has held for 70 minutes. Memory that only returns to its level before a restart is not raised.",
     },
   },
   state: stateSchema,

@@ -15,6 +15,9 @@ const MIN_REQUESTS = 4;
 const MAX_POOL_MS = 6 * HOUR_MS;
 const PRIMING_SAMPLES = 5;
 
+/** One visit to a quiet site can bring this many requests at once. */
+const VISIT_REQUESTS = 10;
+
 /** The requests of the whole site, or of one route. */
 export const scopeSchema = z.object({
   firstAt: z.number(),
@@ -98,7 +101,9 @@ function stepGauge(scope: Scope, series: Series, gauge: Gauge, { name, at }: Ste
   };
   const episode = scope.episodes[gauge.id];
   const dueRequests = scope.calmPace * ((at - since) / BUCKET_MS + 1);
-  const isHarmful = gauge.isHarmful(reading, { isSite: name === SITE, episode, dueRequests });
+  const chanceRequests = VISIT_REQUESTS + 3 * Math.sqrt(dueRequests);
+  const context = { isSite: name === SITE, episode, dueRequests, chanceRequests };
+  const isHarmful = gauge.isHarmful(reading, context);
 
   if (isHarmful) {
     series.markFault(sample.name);

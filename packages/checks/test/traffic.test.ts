@@ -123,6 +123,18 @@ describe("after half an hour of logs", () => {
     ]);
   });
 
+  it("misses no morning on its first weekend", async () => {
+    const site = shop(TUESDAY);
+    const isOfficeHour = (at) => at % DAY >= 8 * HOUR && at % DAY < 17 * HOUR;
+
+    const office = (at) =>
+      isOfficeHour(at) ? visitors(at) : at % (30 * MINUTE) === 0 && request(at, "GET /");
+
+    await site.after(4 * DAY + 8 * HOUR, office);
+
+    expect((await site.after(2 * HOUR, () => [])).titles).toEqual([]);
+  });
+
   it("does not raise a quiet route that is the last to show the site's recovery", async () => {
     const site = shop();
     const write = (ms) => (at) => [

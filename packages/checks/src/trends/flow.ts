@@ -20,6 +20,8 @@ const lullSchema = z.object({
   /** Before it: the count for each bucket, and that as a share of what was due. */
   pace: z.number(),
   share: z.number(),
+  /** The same as `pace`, bursts included. */
+  fullPace: z.number().optional(),
   /** The typical count for a bucket, when it became a stop. */
   usual: z.number().optional(),
 });
@@ -47,9 +49,15 @@ export function newFlow(count: number): Flow {
 
 /** How many were due in this bucket. A quiet day, such as a holiday, lowers it. */
 function dueIn(lull: Lull, at: number, { basis, quietest }: Judgement): number {
-  if (basis === "weekday" || basis === "hour") {
-    // The first weekend, or the first weekday, may be far quieter than any day so far.
-    return quietest * BUCKET_MINUTES * lull.share * (basis === "hour" ? 0.4 : 1);
+  const onOtherDays = quietest * BUCKET_MINUTES * lull.share;
+
+  if (basis === "weekday") {
+    return onOtherDays;
+  }
+
+  // The first weekend may be far quieter than any day so far, and its morning may never come.
+  if (basis === "hour") {
+    return Math.min(0.4 * onOtherDays, lull.fullPace ?? lull.pace);
   }
 
   // The recent past says less and less about the time after it.
@@ -66,7 +74,7 @@ function evidenceOf({ seen, due }: Lull, flow: Flow): number {
 function followLull(flow: Flow, count: number, at: number, judgement: Judgement): void {
   const share = Math.min(1, (flow.pace + 0.2) / (flow.duePace + 0.2));
   const pace = judgement.basis === "none" ? 0 : flow.steadyPace;
-  const lull = flow.lull ?? { since: at, seen: 0, due: 0, pace, share };
+  const lull = flow.lull ?? { since: at, seen: 0, due: 0, pace, share, fullPace: flow.pace };
   const due = dueIn(lull, at, judgement);
   const remainder = MAX_REMAINDER[judgement.basis];
 

@@ -25,13 +25,13 @@ const DOUBTFUL_MAJOR_WITHIN_MS = 2 * HOUR_MS;
 const FALL_POINTS = 5;
 const HABITUAL_PEAKS = 3;
 
-/** Memory that fell from above this may have been freed by a kill, and not by a deploy. */
-const CALM_MEMORY_PERCENT = 80;
+/** How long a process may take to get its memory back after a restart. */
+const REFILL_MS = 6 * HOUR_MS;
 
 const sampleSchema = z.object({ at: z.number(), value: z.number() });
 const gaugeSchema = z.object({
   samples: z.array(sampleSchema),
-  peaks: z.array(sampleSchema),
+  peaks: z.array(sampleSchema.extend({ wasRaised: z.boolean().optional() })),
   raisedAt: z.number().optional(),
 });
 const stateSchema = z.record(z.string(), gaugeSchema);
@@ -83,7 +83,10 @@ function withSample({ samples, peaks, raisedAt }: Gauge, at: number, value: numb
   }
 
   return last && last.value - value >= FALL_POINTS
-    ? { samples: [{ at, value }], peaks: [...peaks, last].slice(-HABITUAL_PEAKS) }
+    ? {
+        samples: [{ at, value }],
+        peaks: [...peaks, { ...last, wasRaised: raisedAt !== undefined }].slice(-HABITUAL_PEAKS),
+      }
     : { samples: [...kept, { at, value }], peaks, raisedAt };
 }
 
@@ -121,8 +124,13 @@ function forecastOf(
 }
 
 /** After a restart, a process takes its memory back. That is a leak only past the earlier level. */
-function isRefilling({ isMemory, percent }: Resource, peaks: Gauge["peaks"]): boolean {
-  return isMemory && peaks.some(({ value }) => value < CALM_MEMORY_PERCENT && percent <= value + 2);
+function isRefilling({ isMemory, percent }: Resource, peaks: Gauge["peaks"], now: number): boolean {
+  return (
+    isMemory &&
+    peaks.some(
+      ({ at, value, wasRaised }) => !wasRaised && now - at < REFILL_MS && percent <= value + 2,
+    )
+  );
 }
 
 /** A climb that has always ended by itself: at about this level, or within hours of this time. */
@@ -138,7 +146,7 @@ function isHabit(
   const later = series.usual(`growth:${name}`, now + 6 * HOUR_MS);
 
   return (
-    isRefilling(resource, recent) ||
+    isRefilling(resource, recent, now) ||
     (recent.length >= HABITUAL_PEAKS && recent.every(({ value }) => percent <= value + 2)) ||
     (["hour", "weekday"].includes(growth.basis) &&
       perHour <= growth.high &&

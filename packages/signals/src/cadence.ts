@@ -65,6 +65,13 @@ function recursAt([startAt, lengthMs]: Pause, at: number, periodMs: number): boo
   return cycles > 0 && Math.abs(at - startAt - cycles * cycleMs) <= toleranceMs;
 }
 
+/** A daily job that has been known only since Monday may be one for weekdays. */
+function mayRestOnWeekend(gapsMs: readonly number[], lastAt: number, periodMs: number): boolean {
+  const isFriday = new Date(lastAt).getUTCDay() === 5;
+
+  return isFriday && gapsMs.length < 5 && isNear(periodMs, DAY_MS, 0.2);
+}
+
 /** Something that often skips a turn will now and then skip several. */
 function allowanceForSkips(pauses: readonly Pause[], lastAt: number, periodMs: number): number {
   const skipsMs = pauses
@@ -120,7 +127,8 @@ export function createCadence(saved?: unknown): Cadence {
       }
 
       const habits = pauses.filter((pause) => recursAt(pause, lastAt, periodMs));
-      const waitMs = Math.max(periodMs, ...habits.map(([, lengthMs]) => lengthMs));
+      const leastMs = mayRestOnWeekend(gapsMs, lastAt, periodMs) ? 3 * DAY_MS : periodMs;
+      const waitMs = Math.max(leastMs, ...habits.map(([, lengthMs]) => lengthMs));
       const dueAt = lastAt + waitMs;
 
       const graceMs =

@@ -64,6 +64,14 @@ it("expects the nights and weekends that it has seen, but no other pause", () =>
   expect(nightly.cadence.judge(17 * DAY + 2 * HOUR).late).toBe(true);
 });
 
+it("waits until Monday for a daily job that has never met a weekend", () => {
+  const monday = Date.UTC(2027, 2, 15, 6);
+  const { cadence } = replay(every(DAY, monday, monday + 5 * DAY));
+  const isLate = (days) => cadence.judge(monday + days * DAY + 2 * HOUR).late;
+
+  expect([5, 6, 7].map(isLate)).toEqual([false, false, true]);
+});
+
 it("follows a new schedule after two runs", () => {
   const { cadence, late } = replay([...every(10 * MINUTE, 0, DAY), ...every(HOUR, DAY, 2 * DAY)]);
 

@@ -15,7 +15,10 @@ import { byLikelihood } from "./likeliest-cause.js";
 import { toldOf } from "./news.js";
 
 /** Titles are compared by their first words, since figures and times follow those. */
-function hasLed(finding: TrackedFinding, { told, title }: TrackedIncident): boolean {
+function hasLed(
+  finding: TrackedFinding,
+  { told, title }: Pick<TrackedIncident, "told" | "title">,
+): boolean {
   const own = diagnose(finding);
   const [opening, ownOpening] = [title, own.title].map((text) => text.split(/\d/, 1)[0]);
   const isSameMatter = own.topic ? own.topic === told?.topic : opening === ownOpening;

@@ -81,7 +81,7 @@ it("matches exactly the lines whose masked form matches", async () => {
   const text = [...secrets, ...ORDINARY_LINES, "saw walnut(heron)9313", PRIVATE_KEY.trim()].join(
     "\n",
   );
-  const maskedLines = mask.apply(text).split("\n");
+  const maskedLines = mask.apply(text).split(/\r?\n/);
   const { call } = callerWith({ "a.txt": text }, { mask });
 
   async function check(pattern) {

@@ -2,12 +2,20 @@ import { basename, dirname } from "node:path";
 import { DEPENDENCY_FOLDERS } from "../glob-pattern.js";
 import { pathBelow } from "../paths.js";
 import { type ScopedEntry, spellingsOf } from "../read-scope.js";
+import { BLOCK_CLUE, opensBlock } from "../secrets/block-values.js";
 import { KEY_MARKER_CLUE } from "../secrets/private-keys.js";
 import type { Workspace } from "../workspace.js";
 import type { RipgrepRun } from "./ripgrep.js";
 
 /** More lines than any private key has. */
-const KEY_CONTEXT_LINES = 250;
+const CONTEXT_LINES = 250;
+
+/** A line of a private key or of a YAML block is known as a secret only by the line that opens it. */
+export const CONTEXT_CLUES = [KEY_MARKER_CLUE, BLOCK_CLUE];
+
+export function needsContext({ text }: Candidate): boolean {
+  return text.includes(KEY_MARKER_CLUE) || opensBlock(text);
+}
 
 /** A folder's backups would take minutes to unpack. Of archives, only single gzipped files are read. */
 const ARCHIVES = "*.{tar.gz,sql.gz,dump.gz,tgz,zip,bz2,tbz2,xz,txz,lz4,lzma,br,zst,zstd,Z}";
@@ -72,8 +80,8 @@ export function candidateSearch(
   };
 }
 
-/** The lines around each private key marker in one file, which the mask needs to see together. */
-export function keyContextSearch(
+/** The lines around each of `CONTEXT_CLUES` in one file, which the mask needs to see together. */
+export function contextSearch(
   cwd: string,
   name: string,
   { limits }: Workspace,
@@ -83,7 +91,7 @@ export function keyContextSearch(
     input: "",
     args: [
       ...[...OUTPUT_FLAGS, "--text", `--max-columns=${limits.fileBytes}`, "--no-context-separator"],
-      ...[`--context=${KEY_CONTEXT_LINES}`, `--regexp=${KEY_MARKER_CLUE}`, `./${name}`],
+      ...[`--context=${CONTEXT_LINES}`, `--regexp=${CONTEXT_CLUES.join("|")}`, `./${name}`],
     ],
   };
 }

@@ -2,9 +2,8 @@ import { join } from "node:path";
 import { CapabilityError } from "../capability-error.js";
 import { maskedFor } from "../logs/log-mask.js";
 import { compareText, pathBelow } from "../paths.js";
-import { KEY_MARKER_CLUE } from "../secrets/private-keys.js";
 import type { Workspace } from "../workspace.js";
-import { type Candidate, keyContextSearch, parseCandidates } from "./candidates.js";
+import { type Candidate, contextSearch, needsContext, parseCandidates } from "./candidates.js";
 import { ripgrep } from "./ripgrep.js";
 
 const MAX_TEXT_LENGTH = 400;
@@ -17,15 +16,11 @@ export interface Search {
   signal: AbortSignal;
 }
 
-async function withKeyContext(
-  name: string,
-  lines: Candidate[],
-  search: Search,
-): Promise<Candidate[]> {
+async function withContext(name: string, lines: Candidate[], search: Search): Promise<Candidate[]> {
   const { cwd, workspace, signal } = search;
   const byNumber = new Map(lines.map((candidate) => [candidate.line, candidate]));
 
-  await ripgrep({ ...keyContextSearch(cwd, name, workspace), signal }, (output) => {
+  await ripgrep({ ...contextSearch(cwd, name, workspace), signal }, (output) => {
     for (const candidate of parseCandidates(output)) {
       byNumber.set(candidate.line, candidate);
     }
@@ -58,8 +53,7 @@ export async function maskCandidates(
   const files: Candidate[][] = [];
 
   for (const [name, found] of groupByFile(candidates).filter(([name]) => isWanted(name))) {
-    const holdsKey = found.some(({ text }) => text.includes(KEY_MARKER_CLUE));
-    const lines = holdsKey ? await withKeyContext(name, found, search) : found;
+    const lines = found.some(needsContext) ? await withContext(name, found, search) : found;
     const path = join(search.cwd, name);
     const { mask } = maskedFor(
       pathBelow(search.workspace.scope.root, path) ?? path,

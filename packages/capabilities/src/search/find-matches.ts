@@ -2,9 +2,14 @@ import { join } from "node:path";
 import { CapabilityError } from "../capability-error.js";
 import { standInCluesFor } from "../logs/log-mask.js";
 import type { ScopedEntry } from "../read-scope.js";
-import { KEY_MARKER_CLUE } from "../secrets/private-keys.js";
 import { analysePattern } from "./analyse-pattern.js";
-import { archiveListing, type Candidate, candidateSearch, parseCandidates } from "./candidates.js";
+import {
+  archiveListing,
+  type Candidate,
+  CONTEXT_CLUES,
+  candidateSearch,
+  parseCandidates,
+} from "./candidates.js";
 import { confirmMatches, maskCandidates, type Search } from "./confirm.js";
 import { type RipgrepEnd, type RipgrepRun, ripgrep } from "./ripgrep.js";
 
@@ -109,7 +114,7 @@ export async function findMatches(
 
   // Words are the quickest to find, and the mask's clues the slowest.
   const { words, avoidsMask } = analysePattern(pattern);
-  const clues = [KEY_MARKER_CLUE, ...standInCluesFor(pattern)];
+  const clues = [...CONTEXT_CLUES, ...standInCluesFor(pattern)];
   const thorough = runFor([pattern, ...clues, ...(avoidsMask ? [] : workspace.mask.clues())]);
 
   const { output, end } =

@@ -12,7 +12,7 @@ const BARE_VALUE = /[^\s"'`,;&<>\\]+/y;
 
 /** A password may hold separators. Only another field's name shows that it has ended. */
 const BARE_PASSWORD =
-  /(?:[^\s"'`,;&<>\\]|[,;&](?!(?:amp;)?[\w.%[\]-]{1,32}[=:]|[A-Z][\w ]{1,32}=)(?=[^\s"'`]))+/y;
+  /[^\s"'`,;&<>\\]*(?:[,;&](?!(?:amp;)?[\w.%[\]-]{1,32}(?::|=[^=\s])|[A-Z][\w ]{1,32}=[^=\s])(?=[^\s"'`])[^\s"'`,;&<>\\]*){0,64}/y;
 
 /** What comes before a value in a list or a default: `[`, `(`, `${NAME:-`, an encoded quote. */
 const BRACKETED_WORD = /(?:[[({]|\$\{[\w.]{1,64}:-?|%22)?([\w+/.~:-][\w+/.~:%|-]*=*)/y;
@@ -116,8 +116,9 @@ function findBare(text: string, start: number, site: Site): Span | undefined {
   const value = matchAt(BARE_VALUE, window, 0)?.[0] ?? "";
   const pattern = site.kind === "password" ? BARE_PASSWORD : BARE_VALUE;
   const rest = matchAt(pattern, window, 0)?.[0].slice(value.length) ?? "";
+  const judged = couldBeSecret(site.kind, value) ? value : value + rest;
 
-  if (isBareSecret(site, value, window.slice(value.length)) || isOpaque(rest)) {
+  if (isBareSecret(site, judged, window.slice(judged.length)) || isOpaque(rest)) {
     matchAt(pattern, text, from);
 
     return [from, pattern.lastIndex];

@@ -14,8 +14,6 @@ const COLOUR_CODE = String.raw`\x1b\[[\d;]{1,12}m`;
 const LINKS = [
   // `name: NAME, value: `, also on two lines, and `key="NAME" value=`
   String.raw`${QUOTE}?,?\s{0,40}${QUOTE}?(?:value|args|default)${QUOTE}? ?(?:=>|[:=])`,
-  // YAML's `name: |`, with the value on the next line
-  String.raw`: [|>][+-]?\r?\n`,
   // `name = `, `"name": `, `[name] => `, `(name)=`, and the same inside a URL
   String.raw`(?:${QUOTE}|%22)?[\])\x60]?[ \t]{0,32}(?:=>|-> |:=|: ?&?(?:str|string) ?=|(?:\|\||\?\??)=|={1,3}|:-?|%(?:25)?3[AD])`,
   // `("name", `, `("name") { `, `{:name, "`, `<name>` and `setName(`

@@ -17,7 +17,7 @@ const REST = /[\w.~+/:|%=-]*/y;
 
 /** `Digest user="a", response="b"`, `AWS4-HMAC-SHA256 Credential=a, Signature=b`, `t=1,v1=b`. */
 const PARAMETERS = new RegExp(
-  String.raw`${OPENING}(?:${SCHEME})?((?:\w{1,32}=(?:\\?"[^"\r\n]{0,512}"|[^\s,"'\\=&]{1,512})(?:, ?)?){1,16})`,
+  String.raw`${OPENING}(?:${SCHEME})?((?:\w{1,32}=(?:\\?"[^"\r\n]{0,512}"|[^\s,"'\\=&]{1,512})(?:, ?|&)?){1,16})`,
   "y",
 );
 
@@ -35,7 +35,9 @@ function find(
 
   matchAt(REST, text, pattern.lastIndex);
 
-  return [pattern.lastIndex - value.length, REST.lastIndex];
+  const isCalled = text.charAt(REST.lastIndex) === "(";
+
+  return isCalled ? undefined : [pattern.lastIndex - value.length, REST.lastIndex];
 }
 
 export function findCookies(text: string, start: number): Span | undefined {

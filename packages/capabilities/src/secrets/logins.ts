@@ -52,7 +52,7 @@ const piped = patternRule(
 /** A line of `.pgpass`, as a script writes it: host, port, database, user and password. */
 const passwordFiles = patternRule(
   String.raw`:(?:[56]432|\*):`,
-  /:(?:[56]432|\*):(?:[A-Za-z][\w-]{0,63}|\*):(?:[A-Za-z][\w.-]{0,63}|\*):([^\s"']{3,256})/g,
+  /:(?:[56]432|\*):(?<=(?<![\w:.*-])[\w.*-]{1,253}:[\d*]{1,4}:)(?:[A-Za-z][\w-]{0,63}|\*):(?:[A-Za-z][\w.-]{0,63}|\*):([^\s"']{3,256})/g,
   (value) => !isPlaceholder(value),
 );
 

@@ -1,5 +1,6 @@
 import { unescape as decodePercents } from "node:querystring";
 import { ASSIGNMENT_RULES } from "./assignments.js";
+import { BLOCK_RULE } from "./block-values.js";
 import { CARD_RULE } from "./cards.js";
 import { knownSecretsRule, listKnownSecrets } from "./known-secrets.js";
 import { LOGIN_RULES } from "./logins.js";
@@ -63,6 +64,7 @@ export function createMask({ secrets = [], env = {} }: MaskOptions = {}): Mask {
     ...SHAPE_RULES,
     ...PRIVATE_KEY_RULES,
     ...ASSIGNMENT_RULES,
+    BLOCK_RULE,
     ...URL_RULES,
     ...LOGIN_RULES,
     ...STATEMENT_RULES,

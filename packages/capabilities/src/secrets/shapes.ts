@@ -48,7 +48,8 @@ const bearerTokens = patternRule(
 const basicCredentials = patternRule(
   "Basic ",
   /Basic ([\w.~+/-]{8,}=*)/g,
-  (value) => /^[ -~]*:[ -~]*$/.test(Buffer.from(value, "base64").toString()) || isOpaque(value),
+  (value) =>
+    /^(?=.*:)[ -ÿ]+$/.test(Buffer.from(value, "base64").toString("latin1")) || isOpaque(value),
 );
 
 /** bcrypt, Argon2, crypt(3), Django and PostgreSQL. A stolen hash can be guessed at leisure. */

@@ -48,10 +48,14 @@ const queryValues = patternRule(
 /** A link that lets its holder in. Django puts the user's id before the token. */
 const LINK_WORDS = String.raw`reset|password|verif|confirm|activat|invit|magic|unsubscribe|token|hook|/(?:login|sign-?in|auth|sessions?|share|key)\b|hc-ping\.com`;
 
+/** The same words name folders. */
+const SYSTEM_FOLDER = "(?<!/(?:usr|local)/share/)";
+const SOURCE_FILE = String.raw`/[\w/.-]{0,200}\.(?:[cm]?[jt]sx?|py|rb|php|go|java)\b`;
+
 const pathTokens = patternRule(
   `(?:${LINK_WORDS})[^/]*/`,
   new RegExp(
-    String.raw`(?:${LINK_WORDS})[\w-]{0,24}\/(?:[\w-]{1,15}\/)?([\w=-]{16,256})(?![\w=-]|\.\w)`,
+    String.raw`(?:${LINK_WORDS})[\w-]{0,24}/${SYSTEM_FOLDER}(?:[\w-]{1,15}/)?([\w=-]{16,256})(?![\w=-]|\.\w|${SOURCE_FILE})`,
     "g",
   ),
   isOpaque,

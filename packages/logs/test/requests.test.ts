@@ -30,6 +30,7 @@ test.each([
   ["nginx, JSON", '{"request":"GET /items/7 HTTP/1.1","status":"502","request_time":"0.250"}'],
   ["Caddy", '{"level":"error","msg":"handled request","request":{"method":"GET","uri":"/items/7"},"duration":0.25,"status":502,"resp_headers":{}}'],
   ["Caddy, with no headers", '{"level":"error","ts":1804679940.1,"logger":"http.log.access","msg":"handled request","request":{"method":"GET","uri":"/items/7"},"duration":0.25,"status":502}'],
+  ["a named logger", '{"ts":"2027-03-10T11:59:00Z","logger":"http","method":"GET","path":"/items/7","status":502,"duration":250}'],
   ["a unit in the name", '{"method":"GET","path":"/items/7","status":502,"duration_seconds":0.25}'],
   ["Traefik, JSON", '{"DownstreamStatus":502,"Duration":250000000,"RequestMethod":"GET","RequestPath":"/items/7","level":"info","msg":""}'],
   ["Envoy", '[2027-03-10T11:59:00.000Z] "GET /items/7 HTTP/1.1" 502 UC 0 9 250 - "203.0.113.4" "curl" "a1" "shop" "10.0.0.2:80"'],

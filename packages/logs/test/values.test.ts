@@ -67,6 +67,8 @@ test.each([
   ['{"status":502,"request":"GET /cart HTTP/1.1"}', "e6aebde9b7"],
   ["2027-03-10T08:15:30: PM2 log: App [web:0] crashed with an error", "819106e139"],
   ["2027-03-10 08:15:30 ERROR django.request Internal Server Error: /cart/", "b6d97e77dc"],
+  ['2027-03-10 08:15:30 ERROR query failed error="no such table" table=carts', "a68f028dcd"],
+  ["2027-03-10 08:15:30 ERROR undefined method 'sum' for #<Cart id: 1, note: nil>", "8890fb3862"],
 ])("a finding about %s is still recognised", async (line, storedKey) => {
   const [{ key, former_keys = [] }] = await groupsOf([line], { measure: true });
 

@@ -6,11 +6,27 @@ import type { LineParser } from "../parse/line-parser.js";
 import { tidy } from "../parse/parse-line.js";
 import { bareLine, parseTextLine } from "../parse/text-line.js";
 import { kindOf, type Saying } from "./kind.js";
+import { templateOf } from "./template.js";
 
 // Stores hold findings under keys that were made from a plainer reading of each entry: columns
-// with their scraps, top-level fields only, and access lines by method and status alone.
+// with their scraps, top-level fields only, fewer trailers cut, and access lines by method and
+// status alone.
 
 const PLAIN_MESSAGE = ["msg", "message", "event", "@mt", "@m", "short_message", "MESSAGE", "log"];
+
+const PLAIN_TRAILER = /, client: 0|\((?:Connection: \w+, )?SQL: | \[\] \[\]$|(?<=\S) (?:\[\] )?\{"/;
+const PLAIN_CAUSE = /"(?:err|error|exception|reason)": ?"(?:\[object\] \(([\w\\]+)|([^"]*))/;
+
+function withoutPlainTrailer(message: string): string {
+  const start = PLAIN_TRAILER.exec(message)?.index ?? message.length;
+  const [, className, error] = PLAIN_CAUSE.exec(message.slice(start)) ?? [];
+
+  return [message.slice(0, start), className ?? error].filter(Boolean).join(": ");
+}
+
+function plainTemplateOf(message: string): string {
+  return templateOf(message, withoutPlainTrailer);
+}
 
 function readRecord(fields: Fields, text: string, { head }: Entry): ParsedLine[] {
   const said = PLAIN_MESSAGE.map((name) => textOf(fields[name])).find(Boolean) ?? text;
@@ -53,6 +69,8 @@ export function formerKeysOf(entry: Entry, parser: LineParser): string[] {
   return plainReadingsOf(text, entry).flatMap((line) => {
     const head: Saying["head"] = { ...tidy(line), role: entry.head.role };
 
-    return (["error", "fatal"] as const).map((level) => kindOf({ ...entry, level, head }).key);
+    return (["error", "fatal"] as const).map(
+      (level) => kindOf({ ...entry, level, head }, plainTemplateOf).key,
+    );
   });
 }

@@ -58,8 +58,8 @@ export function titleOf(saying: Saying, parts: string[]): string {
   return (source && `${source}: `) + parts.join(" | ");
 }
 
-export function kindOf(saying: Saying): Kind {
-  const parts = partsOf(saying, templateOf);
+export function kindOf(saying: Saying, rewrite: (text: string) => string = templateOf): Kind {
+  const parts = partsOf(saying, rewrite);
   const words = [tellingSourceOf(saying), ...parts].filter(Boolean).map(fixedWordsOf);
 
   return { key: keyOf(saying.level, words.filter(Boolean)), template: titleOf(saying, parts) };

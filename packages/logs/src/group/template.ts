@@ -23,16 +23,18 @@ function rule(source: string, flags = ""): RegExp {
 
 /** Details that frameworks append, which describe the request and not the fault. */
 const TRAILER =
-  /, client: \d|, referer: |\\nStack trace:|\] with root cause$|\((?:Connection: \w+, )?SQL: | \[\] \[\]$|(?<=\S) (?:(?:\[\] )?\{"|err(?:or)?=")|^err(?:or)?="/;
+  /, client: \d|, referer: |\\nStack trace:|\] with root cause$|\((?:Connection: \w+, )?SQL: | \[\] \[\]$|(?<=\S) (?:(?:\[\] )?\{"|err(?:or)?=")|^err(?:or)?="(?!")/;
 const ERROR_IN_CONTEXT =
   /(?:"(?:err|error|exception|reason)": ?|^ ?err(?:or)?=)"(?:\[object\] \(([\w\\]+)|((?:\\"|[^"])*))/;
+
+/** Ruby prints the whole record that a call failed on. */
+const RUBY_RECORD =
+  /(#<[A-Z]\w*(?:::\w+)*)(?: \w+: |:0\w* @)(?:"(?:\\.|[^"\\])*"?|=>|#<[^<>]*>|[^>"])*>?/g;
 
 type Rewrite = [pattern: RegExp, replacement: string];
 
 /** Variable parts that have no digit to give them away. Each set is tried only if its clue is there. */
 const VARIABLES: [clue: RegExp, ...rewrites: Rewrite[]][] = [
-  // Ruby prints the whole record that a call failed on.
-  [/#</, [/(#<[A-Z]\w*(?:::\w+)*)(?: \w+: |:0\w* @).*>/g, "$1>"]],
   [/[a-z] +0/, [rule(String.raw`\b(?:${WEEKDAY},? +)?(?:0 )?${MONTH} +0`), "0"]],
   [
     /[/\\]/,
@@ -116,9 +118,13 @@ export function withoutTrailer(message: string): string {
   return [message.slice(0, start), cause].filter(Boolean).join(": ");
 }
 
-/** The message with `<*>` for each variable part. */
-export function templateOf(message: string): string {
-  let text = withoutTrailer(withoutNumbers(message.replaceAll(MASKED, "0")));
+function essenceOf(text: string): string {
+  return withoutTrailer(text).replace(RUBY_RECORD, "$1>");
+}
+
+/** The message with `<*>` for each variable part. `shorten` drops what does not tell its kind. */
+export function templateOf(message: string, shorten = essenceOf): string {
+  let text = shorten(withoutNumbers(message.replaceAll(MASKED, "0")));
 
   for (const [clue, ...rewrites] of VARIABLES) {
     for (const [pattern, replacement] of clue.test(text) ? rewrites : []) {

@@ -59,7 +59,9 @@ function unitMsOf(name: string, value: unknown, fields: FieldIndex): number {
     return DURATION_UNITS_MS[name] ?? 1;
   }
 
-  if (has("respheaders") || (has("ts") && (has("caller") || has("logger")))) {
+  const isCaddy = has("respheaders") || fields.text(["logger"])?.startsWith("http.log.");
+
+  if (isCaddy || (has("ts") && has("caller"))) {
     return 1000;
   }
 

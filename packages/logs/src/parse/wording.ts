@@ -13,8 +13,15 @@ const CHOSEN_TEXT =
   /"[^"]*"|(?<!\w)'[^']*'|(?<![\w/])\/\S+|\?\S+|\b(?:user(?:name)?|account|query|search(?:ed)?(?: for)?|subject):? +\S+|\bfor \S+ from\b/gi;
 
 /** "error" where it names a part of the program or a statistic, or says that there was none. */
-const NO_FAULT =
-  /\berror(?: (?:handl(?:ers?|ing)|report(?:s|ing)|pages?|counts?|rates?|totals?|budget|log(?:s|ging)?|tracking)\b|: (?:null|nil|none|false)(?=$|[,;)]))/gi;
+const NO_FAULT = new RegExp(
+  [
+    String.raw`\berror (?:handlers?|reports|pages?|counts?|rates?|totals?|budget|logs?)\b`,
+    // With an object, as in "Error handling request", these are verbs.
+    String.raw`\berror (?:handling|reporting|logging|tracking)(?=$|[.,;)]| (?:is|was|enabled|disabled|initiali[sz]ed|configured|started)\b)`,
+    String.raw`\berror: (?:null|nil|none|false)(?=$|[,;)])`,
+  ].join("|"),
+  "gi",
+);
 
 const LEVEL_BY_WORDING: [RegExp, Level][] = [
   [

@@ -112,27 +112,50 @@ describe("after half an hour of logs", () => {
 
   it("takes a few visits to a quiet site for no crawler, when they are throttled", async () => {
     const site = shop();
-    const write = (everyMs, status) => (at) =>
-      at % everyMs === 0 &&
+    const write = (status) => (at) =>
+      at % (10 * MINUTE) === 0 &&
       times(6, (index) => request(at, "GET /", { status: index < 3 ? status : 200 }));
 
-    await site.after(3 * HOUR, write(20 * MINUTE, 200));
+    await site.after(3 * HOUR, write(200));
 
-    expect((await site.after(25 * MINUTE, write(5 * MINUTE, 429))).titles).toEqual([
+    expect((await site.after(45 * MINUTE, write(429))).titles).toEqual([
       expect.stringContaining("throttled"),
     ]);
   });
 
-  it("misses no morning on its first weekend", async () => {
+  it.each([1, 2])(
+    "leaves a quiet site that throttles a crawler %d times a minute",
+    async (count) => {
+      const site = shop();
+      const write = (refused) => (at) =>
+        at % MINUTE === 0 && [
+          request(at, "GET /"),
+          ...times(refused, () => request(at, "GET /", { status: 429 })),
+        ];
+
+      await site.after(3 * HOUR, write(0));
+
+      for (let look = 0; look < 6; look += 1) {
+        expect((await site.after(10 * MINUTE, write(count))).titles).toEqual([]);
+      }
+    },
+  );
+
+  it.each([
+    ["a few visitors", true],
+    ["nobody", false],
+  ])("misses no morning on its first weekend, after nights with %s", async (_name, hasNights) => {
     const site = shop(TUESDAY);
     const isOfficeHour = (at) => at % DAY >= 8 * HOUR && at % DAY < 17 * HOUR;
 
     const office = (at) =>
-      isOfficeHour(at) ? visitors(at) : at % (30 * MINUTE) === 0 && request(at, "GET /");
+      isOfficeHour(at)
+        ? visitors(at)
+        : hasNights && at % (30 * MINUTE) === 0 && request(at, "GET /");
 
     await site.after(4 * DAY + 8 * HOUR, office);
 
-    expect((await site.after(2 * HOUR, () => [])).titles).toEqual([]);
+    expect((await site.after(8 * HOUR, () => [])).titles).toEqual([]);
   });
 
   it("does not raise a quiet route that is the last to show the site's recovery", async () => {

@@ -65,9 +65,9 @@ function recursAt([startAt, lengthMs]: Pause, at: number, periodMs: number): boo
   return cycles > 0 && Math.abs(at - startAt - cycles * cycleMs) <= toleranceMs;
 }
 
-/** A daily job that has been known only since Monday may be one for weekdays. */
+/** A daily job that has been known only since Monday may be one for weekdays, in cron's local time. */
 function mayRestOnWeekend(gapsMs: readonly number[], lastAt: number, periodMs: number): boolean {
-  const isFriday = new Date(lastAt).getUTCDay() === 5;
+  const isFriday = new Date(lastAt).getDay() === 5;
 
   return isFriday && gapsMs.length < 5 && isNear(periodMs, DAY_MS, 0.2);
 }

@@ -55,13 +55,17 @@ function dueIn(lull: Lull, at: number, { basis, quietest }: Judgement): number {
     return onOtherDays;
   }
 
+  // The recent past says less and less about the time after it.
+  const trust = 0.93 ** ((at - lull.since) / BUCKET_MS);
+
   // The first weekend may be far quieter than any day so far, and its morning may never come.
   if (basis === "hour") {
-    return Math.min(0.4 * onOtherDays, lull.fullPace ?? lull.pace);
+    const pace = lull.fullPace ?? lull.pace;
+
+    return Math.min(0.4 * onOtherDays, lull.usual === undefined ? pace * trust : pace);
   }
 
-  // The recent past says less and less about the time after it.
-  return 0.8 * lull.pace * 0.93 ** ((at - lull.since) / BUCKET_MS);
+  return 0.8 * lull.pace * trust;
 }
 
 /** The log-likelihood ratio of the lull against the usual pace, for events that come in clumps. */

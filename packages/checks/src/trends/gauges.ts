@@ -1,7 +1,7 @@
 import { percentileOf, type RouteCounts } from "@watch/logs";
 import { countBetween } from "../logs/request-counts.js";
 import type { Sample } from "../series.js";
-import { MINUTE_MS } from "../time.js";
+import { BUCKET_MS, MINUTE_MS } from "../time.js";
 import { type Episode, lengthOf, type Reading } from "./episode.js";
 
 export type Symptom = "failing" | "throttled" | "gone" | "slow";
@@ -25,7 +25,8 @@ export interface Gauge {
   measure(counts: RouteCounts): Pick<Reading, "value" | "affected"> | undefined;
   /** Whether a sample goes the harmful way, and far enough to matter. */
   isHarmful(reading: Reading, context: GaugeContext): boolean;
-  hasLasted(episode: Episode): boolean;
+  /** `calmPace` is the requests in a bucket before any were refused. */
+  hasLasted(episode: Episode, calmPace: number): boolean;
 }
 
 function shareOf(least: number, most: number): Gauge["measure"] {
@@ -65,6 +66,13 @@ function hasFailedLong(episode: Episode): boolean {
     lengthOf(episode) >= 15 * MINUTE_MS &&
     (affected >= least + byChance + 4 * Math.sqrt(byChance) || affected === total)
   );
+}
+
+/** A scanner too slow to show in one sample shows in their sum. */
+function hasBeenRefusedLong(episode: Episode, calmPace: number): boolean {
+  const dueRequests = (calmPace * lengthOf(episode)) / BUCKET_MS;
+
+  return hasFailedLong(episode) && episode.total - dueRequests < episode.affected / 2;
 }
 
 /** A backup or an export may slow a site somewhat for a while, so a mild case must last longer. */
@@ -130,7 +138,7 @@ export const GAUGES: readonly Gauge[] = [
     unit: "percent",
     symptom: "throttled",
     measure: shareOf(429, 429),
-    hasLasted: hasFailedLong,
+    hasLasted: hasBeenRefusedLong,
     isHarmful: (reading, context) => exceeds(reading, 10) && !isFromScanner(reading, context),
   },
   {
@@ -140,7 +148,7 @@ export const GAUGES: readonly Gauge[] = [
     unit: "percent",
     symptom: "gone",
     measure: shareOf(404, 404),
-    hasLasted: hasFailedLong,
+    hasLasted: hasBeenRefusedLong,
 
     // The site's own share is mostly scanners', so only a route that used to answer counts.
     isHarmful: (reading, context) =>

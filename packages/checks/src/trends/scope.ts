@@ -109,7 +109,22 @@ function stepGauge(scope: Scope, series: Series, gauge: Gauge, { name, at }: Ste
     series.markFault(sample.name);
   }
 
-  scope.episodes[gauge.id] = stepEpisode(episode, reading, isHarmful, gauge.hasLasted);
+  scope.episodes[gauge.id] = stepEpisode(episode, reading, isHarmful, (longer) =>
+    gauge.hasLasted(longer, scope.calmPace),
+  );
+}
+
+/** The quieter a site is, the longer it takes to know its pace. */
+function followCalmPace(scope: Scope, { count, statuses }: RouteCounts): void {
+  const isCalm =
+    count > 0
+      ? (statuses[404] ?? 0) + (statuses[429] ?? 0) <= count / 10
+      : !scope.episodes[404] && !scope.episodes[429];
+  const buckets = Math.min(24, Math.max(4, (4 * VISIT_REQUESTS) / scope.calmPace));
+
+  if (isCalm) {
+    scope.calmPace += (count - scope.calmPace) / buckets;
+  }
 }
 
 /** Takes one bucket's requests into a scope's series and episodes. */
@@ -121,9 +136,7 @@ export function stepScope(scope: Scope, series: Series, step: Step): void {
     stepFlow(scope.flow, series, { ...seriesOf(name), at, count: traffic, mayStop });
   }
 
-  if ((counts.statuses[404] ?? 0) + (counts.statuses[429] ?? 0) <= counts.count / 10) {
-    scope.calmPace += (counts.count - scope.calmPace) / 4;
-  }
+  followCalmPace(scope, counts);
 
   if (counts.count === 0) {
     return;

@@ -203,10 +203,14 @@ it.each([
         'ENGINE': 'django.db.backends.postgresql',
         # 'HOST': 'old.test',
         'HOST': env('SQL_SERVER', default='db.test'),
-        'PORT': 6432,
+        'OPTIONS': {'ssl': {'ca': '/etc/ca.pem'}},
+        'PORT': 6432,  # the pooler
         'NAME': os.environ.get('SQL_NAME', 'shop'),
         "USER": "django",
         'PASSWORD': os.environ['SHOP_PASSWORD'],
+        'TEST': {
+            'NAME': 'test_shop',
+        },
     }
 }`,
     ["databases shop postgres://django:${SHOP_PASSWORD}@db.test:6432/shop"],
@@ -216,6 +220,9 @@ it.each([
     ["databases shop mysql://db.test/shop"],
   ],
   ['DATABASES = {"default": {"ENGINE": "a.mysql", "HOST": "db.test", "NAME": vault()}}', []],
+  ['DATABASES = {"default": {"ENGINE": "a.mysql", "HOST": "a.test" if DEBUG else "b.test"}}', []],
+  ['DATABASES = {"default": {"ENGINE": "a.mysql", "HOST": "db.test", "NAME": "s_" + STAGE}}', []],
+  ['DATABASES = {"default": {"ENGINE": "a.mysql", "HOST": env("H", "db") + ".test"}}', []],
   ['DATABASES = {"default": {"ENGINE": "a.sqlite3", "NAME": BASE_DIR / "db.sqlite3"}}', []],
 ])("reads Django's database, and guesses nothing: %#", async (settings, values) => {
   const dir = scratchDir({

@@ -166,19 +166,27 @@ describe("a command's surroundings", () => {
 
 describe("a command that cannot reach the database", () => {
   const refused = { "bin/rails": printing("ActiveRecord::ConnectionNotEstablished", 1) };
-  const settings = { databases: { shop: "postgres" } };
+  const withServer = {
+    settings: { databases: { shop: "postgres" } },
+    databases: { shop: "postgres://db.example.test/shop" },
+  };
 
-  it("is an outage where nothing else looks at the database", async () => {
-    expect((await watching(["rails"], refused).look()).raised).toEqual({ database: "major" });
+  it.each([
+    ["nothing else looks at a database", refused, {}],
+    ["`sql` is off", refused, { settings: withServer.settings }],
+    ["it is of another kind", { "bin/rails": printing("Mysql2: NoDatabaseError", 1) }, withServer],
+  ])("is an outage where %s", async (_name, files, options) => {
+    expect((await watching(["rails"], files, options).look()).raised).toEqual({
+      database: "major",
+    });
   });
 
   it("is a matter of settings until it has answered, where the server has its own check", async () => {
-    const app = watching(["rails"], refused, { settings });
+    const app = watching(["rails"], refused, withServer);
 
-    expect(await app.look()).toMatchObject({
-      sightings: [],
-      gaps: [{ kind: "denied", remedy: expect.stringContaining("`env`") }],
-    });
+    expect((await app.look()).sightings).toMatchObject([
+      { severity: "minor", detail: expect.stringContaining("`env`") },
+    ]);
 
     app.write({ "bin/rails": printing("up 1 Create carts") });
     await app.look();

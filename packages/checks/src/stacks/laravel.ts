@@ -116,7 +116,7 @@ export const laravelCheck = defineFramework({
   declaration: {
     title: "Laravel",
     needs:
-      "It applies where there is an `artisan` file, and needs `php`. Before Laravel 9.21, it reads the settings from the cached configuration or `.env`.",
+      "It applies where there is an `artisan` file, and needs `php`. Before Laravel 9.21, it reads the settings from the cached configuration or `.env`. It runs `db:show` only where `migrate:status` is absent.",
     raises: {
       "app:key": "The application key is missing. This is major.",
       "app:debug": "Debug mode is on in production. This is major.",

@@ -1,4 +1,5 @@
 import type { Gap, Look, Sources } from "../check.js";
+import { databasesOf } from "../databases/server.js";
 import type { Sighting } from "../sighting.js";
 import { quoted, reasonOf, shorten } from "../text.js";
 
@@ -7,6 +8,12 @@ const MAX_CAUSE_CHARS = 600;
 /** In the words of Laravel, Prisma, Django and Rails. */
 const UNREACHABLE_DATABASE =
   /SQLSTATE\[HY000\] \[|SQLSTATE\[08|Database file at path|Error: P100|OperationalError|ConnectionNotEstablished|DatabaseConnectionError|NoDatabaseError|PG::ConnectionBad/;
+
+const ENGINE_CLUES = {
+  sqlite: /sqlite|database file/i,
+  mysql: /mysql|mariadb|SQLSTATE\[HY000\]/i,
+  postgres: /postgres|psycopg|PG::|SQLSTATE\[08/i,
+};
 
 const VARIABLES_REMEDY =
   "If the application needs variables to start, put them in .env, and name them under `env` in the agent's file.";
@@ -73,21 +80,26 @@ function gapOf(command: StatusCommand<unknown>, kind: Gap["kind"], reason: strin
   return { kind, subject: command.name, reason, hides: command.keys };
 }
 
+/** Whether the database that an error speaks of may be a server that has its own check. */
+function isCheckedElsewhere(output: string, sources: Sources): boolean {
+  const named = Object.entries(ENGINE_CLUES).find(([, clue]) => clue.test(output))?.[0];
+
+  return ["postgres", "mysql"].some(
+    (engine) => engine === (named ?? engine) && databasesOf(sources, engine).length > 0,
+  );
+}
+
 function judgeFailure(
   command: StatusCommand<unknown>,
   { code, output }: Answer,
   hasAnswered: boolean,
-  { databases }: Sources["settings"],
+  sources: Sources,
 ): Look<never> {
   const cause = causeIn(output);
   const gaps = [gapOf(command, "skipped", `exit code ${code}, ${cause}`)];
 
-  if (UNREACHABLE_DATABASE.test(output)) {
-    // A command that never got through may only lack its settings. The server's own check knows.
-    if (!hasAnswered && Object.values(databases).some((engine) => engine !== "sqlite")) {
-      return { gaps: [{ ...gapOf(command, "denied", cause), remedy: VARIABLES_REMEDY }] };
-    }
-
+  // A command that never got through may only lack its settings. The server's own check knows.
+  if (UNREACHABLE_DATABASE.test(output) && (hasAnswered || !isCheckedElsewhere(output, sources))) {
     const title = "The database cannot be reached";
     const facts = { cause: "dependency_down", kind: "state" } as const;
 
@@ -123,10 +135,11 @@ function judgeAbsence(command: StatusCommand<unknown>): Look<never> {
 
 /** Runs a command and reads its answer. What it cannot see now is not called over. */
 export async function askCommand<State>(
-  { shared, call, settings }: Sources,
+  sources: Sources,
   command: StatusCommand<State>,
   hasAnswered: boolean,
 ): Promise<CommandLook<State>> {
+  const { shared, call } = sources;
   const { name } = command;
 
   if (!(await shared(listCommands)).includes(name)) {
@@ -139,7 +152,7 @@ export async function askCommand<State>(
 
     return look
       ? { ...look, summary: `${quoted(name)}: ${look.summary}`, hasAnswered: true }
-      : { ...judgeFailure(command, answer, hasAnswered, settings), hasAnswered };
+      : { ...judgeFailure(command, answer, hasAnswered, sources), hasAnswered };
   } catch (error) {
     const hides = [...command.keys, `command:${name}`];
 

@@ -17,6 +17,7 @@ interface Commit {
 
 const stateSchema = z.object({
   commit: z.string().optional(),
+  committedAt: z.number().optional(),
   appFolder: z.string().optional(),
   lookedAt: z.number().optional(),
 });
@@ -41,7 +42,11 @@ function commitsSince(commits: readonly Commit[], lastHead: string | undefined):
   return lastHead ? commits.slice(0, position < 0 ? 1 : position) : [];
 }
 
-function deployOf({ state, settings, now }: Context, fresh: Commit[]): TimelineEvent | undefined {
+function deployOf(
+  { state, settings, now }: Context,
+  fresh: Commit[],
+  isKnown: boolean,
+): TimelineEvent | undefined {
   const [head] = fresh;
 
   if (!head) {
@@ -51,15 +56,21 @@ function deployOf({ state, settings, now }: Context, fresh: Commit[]): TimelineE
     return hasMoved ? { kind: "deploy", title: `Deployed ${settings.appFolder}` } : undefined;
   }
 
-  // It happened since the last look. A commit made since then tells more exactly when.
+  // The earliest that it can have been, so that it comes before any error that it caused.
   const committedAt = Date.parse(head.date);
-  const isRecent = committedAt > (state?.lookedAt ?? now) && committedAt < now;
+  const at = Math.min(now, Math.max(committedAt, state?.lookedAt ?? now));
+
+  // An old commit that is HEAD again has changed nothing just now.
+  if (!isKnown && committedAt < (state?.committedAt ?? 0)) {
+    return { kind: "deploy", title: `Rolled back to ${head.hash}: ${head.subject}`, at };
+  }
+
   const others = fresh.length > 1 ? ` (and ${counted(fresh.length - 1, "earlier commit")})` : "";
 
   return {
     kind: "deploy",
     title: `Deployed ${head.hash}: ${head.subject}${others}`,
-    at: isRecent ? committedAt : now,
+    at,
     commits: fresh.map(({ hash }) => hash),
   };
 }
@@ -71,9 +82,8 @@ function mayChangeCode({ files = [], files_changed = 0 }: Commit): boolean {
   );
 }
 
-function leadsOf({ state, now }: Context, commits: readonly Commit[], fresh: Commit[]): Lead[] {
+function leadsOf({ state, now }: Context, fresh: Commit[], isKnown: boolean): Lead[] {
   const previous = state?.commit;
-  const isKnown = commits.some(({ hash }) => hash === previous);
 
   return previous && fresh.length > 0 && (!isKnown || fresh.some(mayChangeCode))
     ? [{ kind: "deploy", previous, at: state.lookedAt ?? now }]
@@ -106,15 +116,17 @@ export const deploys = defineCheck({
     const { state, settings, now } = context;
     const { commits, gaps } = await readCommits(context);
     const fresh = commitsSince(commits, state?.commit);
-    const deploy = deployOf(context, fresh);
+    const isKnown = commits.some(({ hash }) => hash === state?.commit);
+    const deploy = deployOf(context, fresh, isKnown);
 
     return {
       gaps,
       events: deploy ? [deploy] : [],
-      leads: leadsOf(context, commits, fresh),
+      leads: leadsOf(context, fresh, isKnown),
       summary: commits.length > 0 ? describe(commits, fresh) : undefined,
       state: {
         commit: commits[0]?.hash ?? state?.commit,
+        committedAt: commits[0] ? Date.parse(commits[0].date) : state?.committedAt,
         appFolder: settings.appFolder,
         lookedAt: now,
       },

@@ -45,7 +45,7 @@ it("notes a moved HEAD once, with the commits that it brought", async () => {
       },
     ],
     [],
-    [{ kind: "deploy", title: "Deployed a: Change a", at: NOW + 15 * MINUTE, commits: ["a"] }],
+    [{ kind: "deploy", title: "Rolled back to a: Change a", at: NOW + 10 * MINUTE }],
   ]);
 });
 

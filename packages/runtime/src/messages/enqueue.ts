@@ -36,13 +36,24 @@ export async function addCopies(
   return copies;
 }
 
-/** An incident's earlier messages must not arrive after a later one that could not wait. */
-async function releaseHeld({ outbox }: Tables, incident: string): Promise<void> {
+/**
+ * An incident's held messages must not arrive after a later one that could not wait. If it ends in
+ * the night, its recovery is all that is still true in the morning.
+ */
+async function settleHeld({ outbox }: Tables, latest: MessageRecord): Promise<void> {
+  const { id, state } = bodyOf(latest).incident ?? {};
+
+  if (id === undefined || (latest.state === "held" && state === "open")) {
+    return;
+  }
+
   for (const held of await outbox.list({ states: ["held"] })) {
-    if (bodyOf(held).incident?.id === incident) {
-      await outbox.update(held.id, { state: "pending" });
+    if (held.id < latest.id && bodyOf(held).incident?.id === id) {
+      await outbox.update(held.id, { state: latest.state === "held" ? "outdated" : "pending" });
     }
   }
+
+  await outbox.deleteBefore("outdated", latest.createdAt + 1);
 }
 
 async function isOwed(tables: Tables, { incident, alerts, exhibit }: Outgoing): Promise<boolean> {
@@ -65,8 +76,8 @@ export async function enqueue(
   const channels = await channelsFor(context, tables, message);
   const copies = await addCopies(context, tables, { message, runId }, channels);
 
-  if (message.incident && copies[0]?.state === "pending") {
-    await releaseHeld(tables, message.incident.id);
+  if (copies[0]) {
+    await settleHeld(tables, copies[0]);
   }
 
   // One that `min_severity` keeps from every channel is not wanted, so it is not owed.

@@ -174,6 +174,16 @@ describe("quiet_hours", () => {
     expect(world.messages()).toEqual([expect.stringContaining("Search is slow")]);
   });
 
+  it("tell what began and ended in the night in one message", async () => {
+    const world = await paged(SLOW, { quiet_hours: "22:00-07:00" }, NIGHT);
+
+    await world.tick();
+    world.set("");
+    await world.tick(10, HOUR);
+
+    expect(world.messages()).toEqual([expect.stringMatching(/Recovered .*Search is slow/)]);
+  });
+
   it("hold back neither what turns major nor a report that was asked for", async () => {
     const world = await paged(SLOW, { quiet_hours: "22:00 - 7:00" }, NIGHT);
 

@@ -1,6 +1,7 @@
 import type { Message } from "@watch/reporters";
 import type { Tables } from "@watch/store";
 import { incidentButtons } from "../../messages/buttons.js";
+import { isInQuietHours } from "../../messages/routing.js";
 import type { StoreContext } from "../../state/context.js";
 import { inlineText } from "../../util/markdown.js";
 import { isoTime, paragraphs } from "../../util/text.js";
@@ -76,12 +77,15 @@ export async function composeIncidentMessage(
       ? others.state !== "all_clear"
       : severity === "minor" && others.state === "needs_attention";
 
+  // What waits for the morning cannot say how all else will stand then.
+  const isReadLater = severity === "minor" && isInQuietHours(context);
   const isRepeat = update === "reminder" && repeatMsOf(context, incident) !== undefined;
 
   return {
     title: mask.apply(title),
     markdown: paragraphs(
       isOvershadowed &&
+        !isReadLater &&
         inlineText(
           `Apart from this: ${others.text.replace(/^./, (letter) => letter.toLowerCase())}.`,
         ),

@@ -30,7 +30,7 @@ function withSighting(
     logged: _logged,
     ...seen
   } = sighting;
-  const { count: added, firstAt = now, lastAt = now } = sighting.facts ?? {};
+  const { count: added, firstAt = now, lastAt = now, share } = sighting.facts ?? {};
 
   const lasting = before?.state === "resolved" ? undefined : before;
   const settledCount = lasting?.settledCount ?? 0;
@@ -56,6 +56,7 @@ function withSighting(
     firstSeenAt: lasting?.firstSeenAt ?? Math.min(firstAt, now),
     lastSeenAt: Math.min(lastAt, now),
     count,
+    peakShare: share === undefined ? lasting?.peakShare : Math.max(share, lasting?.peakShare ?? 0),
     settledCount: isFinal ? (count ?? 0) : settledCount,
     returns: (before?.returns ?? 0) + Number(hasReturned),
     returnedAt: hasReturned ? now : before?.returnedAt,

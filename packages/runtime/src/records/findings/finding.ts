@@ -87,6 +87,10 @@ const findingSchema = z
     /** Every sighting since it opened had an excuse, so it pages nobody. */
     isExcused: z.boolean().default(false),
     incidentId: z.number().optional(),
+    /** It began with another incident, and is part of this one only from this time. */
+    sharedSince: z.number().optional(),
+    /** The largest share of requests that it has affected since it opened. */
+    peakShare: z.number().optional(),
     openedAt: z.number(),
     changedAt: z.number(),
     /** By the source's own times, where it has them. */

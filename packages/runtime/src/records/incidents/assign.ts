@@ -13,6 +13,7 @@ import {
 } from "./incident.js";
 import { byLikelihood } from "./likeliest-cause.js";
 import { toldOf } from "./news.js";
+import { sharedSinceOf } from "./overlap.js";
 
 /** Titles are compared by their first words, since figures and times follow those. */
 function hasLed(
@@ -70,24 +71,27 @@ function join(incident: TrackedIncident, finding: TrackedFinding): void {
   incident.severity = finding.severity === "major" ? "major" : incident.severity;
 }
 
+type Membership = Pick<TrackedFinding, "incidentId" | "sharedSince">;
+
 /**
- * Finds each finding an incident, or starts one, and gives their ids by the findings' ids.
+ * Finds each finding an incident, or starts one, and gives that by the finding's id.
  * With `toldAt`, the owner knows these findings already, and hears nothing of a new incident.
  */
 export async function assignIncidents(
   tables: Tables,
   findings: readonly TrackedFinding[],
   toldAt?: number,
-): Promise<Map<string, number>> {
+): Promise<Map<string, Membership>> {
   const open = findings.length > 0 ? await loadIncidents(tables) : [];
-  const assigned = new Map<string, number>();
+  const assigned = new Map<string, Membership>();
 
   // Causes go first, so that their symptoms find them.
   for (const finding of new Set([...byLikelihood(findings), ...findings])) {
     const chosen = chooseIncident(open, finding);
     const incident = chosen ?? (await startIncident(tables, finding));
+    const sharedSince = await sharedSinceOf(tables, finding, incident);
 
-    join(incident, finding);
+    join(incident, { ...finding, sharedSince });
 
     if (toldAt !== undefined && (!chosen || incident.told)) {
       incident.lifecycle = markTold(incident.lifecycle, toldAt);
@@ -99,7 +103,7 @@ export async function assignIncidents(
     }
 
     await saveIncident(tables, incident);
-    assigned.set(idOf(finding), incident.id);
+    assigned.set(idOf(finding), { incidentId: incident.id, sharedSince });
   }
 
   return assigned;

@@ -199,6 +199,10 @@ export function restates(other: Diagnosis, lead: Diagnosis): boolean {
   return isOutage(lead) && other.topic !== undefined && (other.topic === lead.topic || isVaguer);
 }
 
+export function isSiteDown({ facts }: Pick<Sighting, "facts">): boolean {
+  return /^url:.*:up$/.test(facts?.series ?? "");
+}
+
 /** Something that the application needs is gone. No line of its code is to blame for that. */
 export function isOutage({ cause }: Pick<Diagnosis, "cause">): boolean {
   return cause === "resource_exhausted" || cause === "dependency_down" || cause === "process_down";

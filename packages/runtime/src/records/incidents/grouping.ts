@@ -1,14 +1,11 @@
-import { HOUR_MS, MINUTE_MS } from "../../util/clock.js";
+import { HOUR_MS } from "../../util/clock.js";
 import { idOf, isActive, isStanding, type TrackedFinding } from "../findings/finding.js";
 import { type Diagnosis, diagnose } from "./diagnose.js";
 import type { TrackedIncident } from "./incident.js";
-import { byLikelihood, explains, isSameError, TOGETHER_MS } from "./likeliest-cause.js";
+import { byLikelihood, explains, isSameError, SLACK_MS, TOGETHER_MS } from "./likeliest-cause.js";
 
 /** An incident takes in later symptoms for this long. After that, a new finding is a new problem. */
 const SYMPTOMS_MS = HOUR_MS;
-
-/** Two sources' times for one moment can differ by this much. */
-const SLACK_MS = MINUTE_MS;
 
 /** A later exception may explain a dead process or failing requests, but none of these. */
 const COMPLETE_CAUSES = new Set<Diagnosis["cause"]>([
@@ -41,14 +38,27 @@ function overlaps(other: TrackedFinding, finding: TrackedFinding): boolean {
   );
 }
 
-/** An exception that a commit explains, where none of the incident's findings points to that commit. */
-function hasOwnSuspect(finding: TrackedFinding, others: readonly TrackedFinding[]): boolean {
-  const commitsOf = ({ origin }: TrackedFinding): string[] =>
-    origin?.suspects?.map(({ commit }) => commit) ?? [];
-  const [own, known] = [commitsOf(finding), others.flatMap(commitsOf)];
+function commitsOf(finding: TrackedFinding): string[] {
+  const suspects = diagnose(finding).cause === "exception" ? finding.origin?.suspects : [];
+
+  return suspects?.map(({ commit }) => commit) ?? [];
+}
+
+/** Each has a complete cause, and one of those is in the code: a commit, or what a model found. */
+function isSecondFault(
+  finding: TrackedFinding,
+  lead: TrackedFinding,
+  standing: readonly TrackedFinding[],
+): boolean {
+  const { cause } = diagnose(finding);
+  const [own, known] = [commitsOf(finding), standing.flatMap(commitsOf)];
+
+  if (cause === "dependency_down" || cause === "resource_exhausted") {
+    return commitsOf(lead).length > 0 || lead.source === "model";
+  }
 
   return (
-    diagnose(finding).cause === "exception" &&
+    COMPLETE_CAUSES.has(diagnose(lead).cause) &&
     own.length > 0 &&
     !own.some((commit) => known.includes(commit))
   );
@@ -92,7 +102,7 @@ function fitOf(incident: TrackedIncident, finding: TrackedFinding): number {
     return 3;
   }
 
-  if (incident.told && COMPLETE_CAUSES.has(leads.cause) && hasOwnSuspect(finding, standing)) {
+  if (incident.told && isSecondFault(finding, lead, standing)) {
     return 0;
   }
 

@@ -28,12 +28,12 @@ export async function historyOf(
 ): Promise<Pick<TimelineRecord, "at" | "host" | "kind" | "text">[]> {
   const changes = (await tables.findingHistory.list({ incidentId: id })).map(
     ({ at, kind, agent, host, key, details }) => {
-      const { title, firstSeenAt, facts } = fromRecord({ agent, host, key, details });
+      const { title, firstSeenAt, sharedSince, facts } = fromRecord({ agent, host, key, details });
       const isRounded =
         firstSeenAt < startedAt &&
         startedAt - firstSeenAt < SAMPLE_PERIOD_MS &&
         facts?.kind === "state";
-      const beganAt = isRounded ? startedAt : firstSeenAt;
+      const beganAt = sharedSince ?? (isRounded ? startedAt : firstSeenAt);
       const words = CHANGE_WORDS[kind as FindingChange["kind"]] ?? kind;
 
       return {

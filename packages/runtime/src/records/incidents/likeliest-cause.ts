@@ -20,12 +20,19 @@ const CAUSAL_ORDER: readonly (Cause | undefined)[] = [
   "separate",
 ];
 
+/** Two sources' times for one moment can differ by this much. */
+export const SLACK_MS = MINUTE_MS;
+
 const SYMPTOMS = new Set<Cause | undefined>(["failing_requests", "slowness", "silence"]);
 
 type Kind = Pick<Diagnosis, "cause" | "topic">;
 
 function rankOf({ cause }: Kind): number {
   return CAUSAL_ORDER.indexOf(cause);
+}
+
+export function isSymptom({ cause }: Kind): boolean {
+  return SYMPTOMS.has(cause);
 }
 
 /** Whether `effect` is to be expected while `cause` lasts, and so is no news. */
@@ -38,7 +45,7 @@ export function explains(cause: Kind, effect: Kind): boolean {
     return rankOf(effect) > rankOf(cause) && effect.cause !== "dependency_down";
   }
 
-  return SYMPTOMS.has(effect.cause) && rankOf(effect) >= rankOf(cause) && cause.cause !== "silence";
+  return isSymptom(effect) && rankOf(effect) >= rankOf(cause) && cause.cause !== "silence";
 }
 
 /** A logged error, and the surge of that same error. */
@@ -59,6 +66,21 @@ function isBygone(finding: TrackedFinding, all: readonly TrackedFinding[]): bool
   );
 }
 
+/** An error that had stopped before requests began to fail is not why they do. */
+function isStray({ lastSeenAt }: TrackedFinding, all: readonly TrackedFinding[]): boolean {
+  const outlasting = all.filter(
+    ({ facts, lastSeenAt: until }) =>
+      facts?.kind === "event" &&
+      facts.cause === "failing_requests" &&
+      until > lastSeenAt + SLACK_MS,
+  );
+
+  return (
+    outlasting.length > 0 &&
+    outlasting.every(({ firstSeenAt }) => firstSeenAt > lastSeenAt + SLACK_MS)
+  );
+}
+
 /** The findings that speak for an incident, the likeliest cause first. */
 export function byLikelihood(findings: readonly TrackedFinding[]): TrackedFinding[] {
   const audible = findings.filter(
@@ -72,18 +94,19 @@ export function byLikelihood(findings: readonly TrackedFinding[]): TrackedFindin
 
   // A few logged errors can be why many requests fail. Otherwise, the minor never leads the major.
   const majors = ranked.filter(({ finding }) => finding.severity === "major");
-  const areSymptoms = majors.every(({ cause }) => SYMPTOMS.has(cause));
+  const areSymptoms = majors.every(isSymptom);
   const areFailures = majors.some(({ cause }) => cause === "failing_requests");
 
   // An error that comes and goes is no reason for a slow site or a silent job.
-  const mayLead = ({ facts, relapses }: TrackedFinding): boolean =>
+  const mayLead = (finding: TrackedFinding): boolean =>
     areSymptoms &&
-    facts?.kind === "event" &&
-    (areFailures || majors.length === 0 || relapses === 0);
+    finding.facts?.kind === "event" &&
+    (areFailures ? !isStray(finding, candidates) : majors.length === 0 || finding.relapses === 0);
 
   const scoreOf = ({ finding, ...diagnosis }: (typeof ranked)[number]): number[] => [
     Number(finding.severity === "minor" && !mayLead(finding)),
     Number(finding.source === "model"),
+    Number(finding.sharedSince !== undefined),
     rankOf(diagnosis),
     Number(finding.severity === "minor"),
     // What was measured is surer than what was logged, except that only a log names an exception.

@@ -2,10 +2,10 @@ import type { IncidentUpdate } from "@watch/reporters";
 import { MINUTE_MS } from "../../util/clock.js";
 import { isActive, isWorse, type TrackedFinding } from "../findings/finding.js";
 import { newsOf } from "../lifecycle.js";
-import { diagnose, isOutage } from "./diagnose.js";
+import { diagnose, isOutage, isSiteDown } from "./diagnose.js";
 import type { TrackedIncident } from "./incident.js";
 import { explains, isSameError } from "./likeliest-cause.js";
-import { summarize } from "./summary.js";
+import { SAMPLE_PERIOD_MS, type Summary, summarize } from "./summary.js";
 
 /** After the first, further news of a growing incident is batched for this long. */
 const WORSENING_PAUSE_MS = 30 * MINUTE_MS;
@@ -21,12 +21,20 @@ function nameOf({ agent, key, formerKey = key }: TrackedFinding): string {
   return `${agent} ${formerKey}`;
 }
 
+/** A fault that began between two looks shows only a part of its share at first. */
+function fullShareOf({ share, startedAt, findings }: Summary): number | undefined {
+  const seenMs = Math.max(...findings.map(({ lastSeenAt }) => lastSeenAt)) - startedAt;
+
+  return share && seenMs > 0 ? Math.min(1, share * Math.max(1, SAMPLE_PERIOD_MS / seenMs)) : share;
+}
+
 /** What the owner knows once they have been told of the incident as it is. */
 export function toldOf(incident: TrackedIncident): Told {
-  const { cause, topic, share, findings } = summarize(incident.findings);
+  const summary = summarize(incident.findings);
+  const { cause, topic, findings } = summary;
 
   return {
-    ...{ cause, topic, share },
+    ...{ cause, topic, share: fullShareOf(summary) },
     severity: incident.severity,
     findings: [
       ...new Set(
@@ -56,11 +64,6 @@ export function untoldFindings(incident: TrackedIncident): TrackedFinding[] {
   return audible(incident).filter((finding) => !isTold(incident, finding));
 }
 
-/** An exception may explain that a site is down, but the owner has only heard that some requests fail. */
-function isSiteDown({ facts }: TrackedFinding): boolean {
-  return /^url:.*:up$/.test(facts?.series ?? "");
-}
-
 /** Whether the owner, given what they were told, would expect this finding. */
 function isExpected(finding: TrackedFinding, told: Told): boolean {
   const diagnosis = diagnose(finding);
@@ -79,6 +82,7 @@ function isExpected(finding: TrackedFinding, told: Told): boolean {
     return told.share === 1 && diagnosis.cause === "silence";
   }
 
+  // An exception may explain that a site is down, but the owner has only heard that some requests fail.
   return explains(told, diagnosis) && !(told.cause === "exception" && isSiteDown(finding));
 }
 
@@ -95,6 +99,25 @@ function hasGrown(incident: TrackedIncident, told: Told): boolean {
   return (
     untoldFindings(incident).some(isFurtherProblem) ||
     share >= Math.max(toldShare * WORSE_SHARE.factor, toldShare + WORSE_SHARE.margin)
+  );
+}
+
+/** It has become major, or an outage. An Ack, a snooze and the pause between updates were for less. */
+export function hasEscalated(incident: TrackedIncident): boolean {
+  const { told, severity } = incident;
+
+  if (!told || isWorse(severity, told.severity)) {
+    return told !== undefined;
+  }
+
+  return (
+    !isOutage(told) &&
+    untoldFindings(incident).some(
+      (finding) =>
+        finding.severity === "major" &&
+        (isOutage(diagnose(finding)) || isSiteDown(finding)) &&
+        !isExpected(finding, told),
+    )
   );
 }
 
@@ -116,7 +139,7 @@ export function updateOf(
     return "opened";
   }
 
-  if (isWorse(incident.severity, told.severity)) {
+  if (hasEscalated(incident)) {
     return "worsened";
   }
 

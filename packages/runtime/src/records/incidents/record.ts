@@ -75,7 +75,7 @@ export async function recordObservation(
     .filter(({ finding }) => opened.has(finding))
     .map(({ kind, finding }) => ({
       kind,
-      finding: { ...finding, incidentId: assigned.get(idOf(finding)) },
+      finding: { ...finding, ...assigned.get(idOf(finding)) },
     }));
 
   for (const { finding } of openings) {

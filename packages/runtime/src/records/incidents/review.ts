@@ -13,8 +13,10 @@ import {
 import { resolved } from "../findings/resolve.js";
 import { end, markTold } from "../lifecycle.js";
 import { assignIncidents } from "./assign.js";
+import { isSiteDown } from "./diagnose.js";
 import { loadIncidents, saveIncident, type TrackedIncident } from "./incident.js";
-import { stoppedAt, summarize } from "./summary.js";
+import { handOverSymptoms, isHidden } from "./overlap.js";
+import { endOf, summarize } from "./summary.js";
 
 /** What is still going on this long after its cause was resolved is a problem of its own. */
 const AFTERMATH_MS = 15 * MINUTE_MS;
@@ -27,7 +29,7 @@ export async function adoptFindings(
 ): Promise<TrackedFinding[]> {
   const loose = findings.map((finding) => ({ ...finding, incidentId: undefined }));
   const assigned = await assignIncidents(tables, loose, now);
-  const adopted = loose.map((finding) => ({ ...finding, incidentId: assigned.get(idOf(finding)) }));
+  const adopted = loose.map((finding) => ({ ...finding, ...assigned.get(idOf(finding)) }));
 
   for (const finding of adopted) {
     await saveFinding(tables, finding);
@@ -43,12 +45,16 @@ function isMeasuredOver([lead, ...others]: readonly TrackedFinding[]): boolean {
   const measures =
     lead && isState(lead)
       ? [lead]
-      : others.filter((other) => isState(other) && other.facts?.cause === "failing_requests");
+      : others.filter(
+          (other) =>
+            isSiteDown(other) || (isState(other) && other.facts?.cause === "failing_requests"),
+        );
 
+  // One that was retired, or has left for another incident, measured no end.
   return (
     lead?.cleanSince !== undefined &&
-    measures.length > 0 &&
-    measures.every(({ state, cleanSince }) => state === "resolved" && cleanSince !== undefined)
+    measures.every(({ state }) => state === "resolved") &&
+    measures.some(({ cleanSince }) => cleanSince !== undefined)
   );
 }
 
@@ -94,7 +100,7 @@ async function close(tables: Tables, incident: TrackedIncident, now: number): Pr
   );
 
   const recoveredAt =
-    recovered.length > 0 ? Math.max(incident.startedAt, ...recovered.map(stoppedAt)) : undefined;
+    recovered.length > 0 ? Math.max(incident.startedAt, endOf(recovered)) : undefined;
   const lifecycle = end(incident.lifecycle, now);
   const left = incident.findings.filter(({ state }) => state !== "resolved");
 
@@ -145,7 +151,7 @@ async function review(tables: Tables, before: TrackedIncident, now: number): Pro
 
   await saveChanges(tables, changes, now);
 
-  if (isOver(incident, now)) {
+  if (isOver(incident, now) && !(await isHidden(tables, summary.findings[0]))) {
     await close(tables, incident, now);
   } else if (
     (["title", "severity", "startedAt"] as const).some((field) => incident[field] !== before[field])
@@ -156,7 +162,11 @@ async function review(tables: Tables, before: TrackedIncident, now: number): Pro
 
 /** Brings each open incident into line with its findings, and ends those that are over. */
 export async function reviewIncidents(tables: Tables, now: number): Promise<void> {
-  for (const incident of await loadIncidents(tables)) {
+  const loaded = await loadIncidents(tables);
+  const open = (await handOverSymptoms(tables, loaded, now)) ? await loadIncidents(tables) : loaded;
+
+  // Newest first, so that an outage ends before what it hid is judged.
+  for (const incident of open) {
     await review(tables, incident, now);
   }
 }

@@ -35,33 +35,42 @@ function distinct<Item>(items: readonly (Item | undefined)[]): Item[] {
 /** The failures of single routes in one log add up. Other findings count the same requests again. */
 function shareOf(findings: readonly TrackedFinding[]): number | undefined {
   const sums = new Map<string, number>();
+  const isOver = !findings.some(isActive);
 
-  for (const { agent, host, key, check, facts } of findings) {
+  // What has stopped is no longer part of the impact. Once all has, the impact is what it was at worst.
+  for (const finding of isOver ? findings : findings.filter(isActive)) {
+    const { agent, host, key, check, facts, peakShare } = finding;
+
     if (facts?.share !== undefined) {
       const isPart = facts.kind === "event" && facts.routes?.length === 1;
       const group = JSON.stringify([agent, host, check, facts.cause, isPart || key]);
 
-      sums.set(group, (sums.get(group) ?? 0) + facts.share);
+      sums.set(group, (sums.get(group) ?? 0) + ((isOver && peakShare) || facts.share));
     }
   }
 
   return sums.size > 0 ? Math.min(1, Math.max(...sums.values())) : undefined;
 }
 
+function isFailedRequest({ facts }: TrackedFinding): boolean {
+  return facts?.kind === "event" && facts.cause === "failing_requests";
+}
+
 /** A series knows only the period in which it changed. An error within that period tells the moment. */
 function startOf(telling: readonly TrackedFinding[], all: readonly TrackedFinding[]): number {
   const eventTimes = all
     .filter(({ facts }) => facts?.kind === "event")
+    .filter((finding) => telling.includes(finding) || isFailedRequest(finding))
     .map(({ firstSeenAt }) => firstSeenAt);
 
   return Math.min(
-    ...telling.flatMap(({ facts, firstSeenAt }) => {
+    ...telling.flatMap(({ facts, firstSeenAt, sharedSince }) => {
       const isRough = facts?.kind === "state" && facts.series !== undefined;
       const within = eventTimes.filter(
         (at) => at >= firstSeenAt && at < firstSeenAt + SAMPLE_PERIOD_MS,
       );
 
-      return isRough && within.length > 0 ? within : firstSeenAt;
+      return sharedSince ?? (isRough && within.length > 0 ? within : firstSeenAt);
     }),
   );
 }
@@ -98,16 +107,23 @@ export function summarize(all: readonly TrackedFinding[]): Summary {
   const findings = byLikelihood(all);
   const [lead] = findings;
   const diagnosis: Diagnosis = lead ? diagnose(lead) : { title: "" };
-  const byShare = findings.toSorted(
+
+  // A series that began with another incident counts that one's requests too. An outage fails them anyway.
+  const own = findings.filter(
+    (finding) =>
+      finding === lead ||
+      !finding.sharedSince ||
+      finding.facts?.kind === "event" ||
+      isOutage(diagnosis),
+  );
+  const byShare = own.toSorted(
     (left, right) => (right.facts?.share ?? 0) - (left.facts?.share ?? 0),
   );
 
-  // What has stopped is no longer part of the impact, unless all has.
-  const active = findings.filter(isActive);
   const majors = findings.filter(({ severity }) => severity === "major");
   const echoes = findings.filter((finding) => restates(diagnose(finding), diagnosis));
   const telling = lead && majors.length > 0 ? [lead, ...echoes, ...majors] : findings;
-  const share = shareOf(active.length > 0 ? active : findings);
+  const share = shareOf(own);
 
   // A program may crash for its own code, but no line is to blame for what it depends on.
   const isOutside = isOutage(diagnosis) && diagnosis.cause !== "process_down";
@@ -133,6 +149,15 @@ export function stoppedAt({ facts, lastSeenAt, cleanSince, changedAt }: TrackedF
   const isTimed = facts?.kind === "event" || facts?.lastAt !== undefined;
 
   return isTimed ? lastSeenAt : (cleanSince ?? changedAt);
+}
+
+/** When the last of them stopped. A series of failures ends with a period, so the failures themselves know better. */
+export function endOf(findings: readonly TrackedFinding[]): number {
+  const isRough = ({ facts }: TrackedFinding): boolean =>
+    facts?.kind === "state" && facts.cause === "failing_requests" && facts.lastAt !== undefined;
+  const exact = findings.some(isFailedRequest) ? findings.filter((one) => !isRough(one)) : findings;
+
+  return Math.max(...exact.map(stoppedAt));
 }
 
 /** Since when none of the standing findings has been seen, if that is so. */

@@ -5,7 +5,7 @@ import { DAY_MS, MINUTE_MS, SECOND_MS } from "../../util/clock.js";
 import { bulletList, codeBlock, inlineText } from "../../util/markdown.js";
 import { paragraphs, plural, shorten } from "../../util/text.js";
 import { isStanding, type TrackedFinding } from "../findings/finding.js";
-import { diagnose, isOutage, messageLinesOf, restates } from "../incidents/diagnose.js";
+import { diagnose, isOutage, isSiteDown, messageLinesOf, restates } from "../incidents/diagnose.js";
 import type { TrackedIncident } from "../incidents/incident.js";
 import { explains, TOGETHER_MS } from "../incidents/likeliest-cause.js";
 import { isTold, type Update, untoldFindings } from "../incidents/news.js";
@@ -88,7 +88,11 @@ function describeOrigin(summary: Summary, { events, now, timeZone }: Occasion): 
   const change =
     changes.findLast(({ kind }) => kind === "deploy") ??
     changes.findLast(({ kind, at }) => kind !== "restart" || summary.startedAt - at <= TOGETHER_MS);
-  const isAboutCode = suspects !== undefined || isOutage(summary) || change?.kind === "deploy";
+
+  // A model may well have found its fault in a commit, and says so itself.
+  const isAboutCode =
+    findings[0]?.source !== "model" &&
+    (suspects !== undefined || isOutage(summary) || change?.kind === "deploy");
 
   return cause === "separate" || cause === "security"
     ? undefined
@@ -140,9 +144,14 @@ function listFindings(
   const isAlone = summary.cause === "separate" || summary.cause === undefined;
   const maxItems = isAlone ? MAX_LISTED_MATTERS : MAX_LISTED_FINDINGS;
 
+  const isInImpact = (finding: TrackedFinding): boolean =>
+    diagnose(finding).cause === "failing_requests" &&
+    summary.routes.length > 0 &&
+    !(isSiteDown(finding) && summary.cause === "exception");
+
   const titles = findings
+    .filter((finding) => !isInImpact(finding))
     .map(diagnose)
-    .filter(({ cause }) => cause !== "failing_requests" || summary.routes.length === 0)
     .filter((other) => !restates(other, summary))
     .filter((other) => other.cause !== "silence" || !explains(summary, other))
     .map(({ title }) => title)

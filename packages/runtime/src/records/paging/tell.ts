@@ -11,7 +11,7 @@ import {
   type TrackedIncident,
   withFindings,
 } from "../incidents/incident.js";
-import { toldOf, type Update, updateOf } from "../incidents/news.js";
+import { hasEscalated, toldOf, type Update, updateOf } from "../incidents/news.js";
 import { markTold } from "../lifecycle.js";
 import { quietUntil } from "../quiet.js";
 import { noteOnTimeline } from "../timeline.js";
@@ -105,7 +105,6 @@ async function dueUpdates(
 function afterTelling(incident: TrackedIncident, update: Update, now: number): TrackedIncident {
   const { ackedAt, told: before } = incident;
   const hasGrown = update === "worsened" && before?.severity === incident.severity;
-  const isGraver = update === "worsened" && !hasGrown;
 
   // An explanation says nothing of findings that have joined since.
   const told =
@@ -115,7 +114,7 @@ function afterTelling(incident: TrackedIncident, update: Update, now: number): T
     ...incident,
     lifecycle: markTold(incident.lifecycle, now),
     told: hasGrown ? { ...told, worsenedAt: now } : told,
-    ackedAt: isGraver ? undefined : ackedAt,
+    ackedAt: update === "worsened" && hasEscalated(incident) ? undefined : ackedAt,
     snoozedUntil: undefined,
   };
 }

@@ -67,7 +67,7 @@ export interface CapabilityOptions {
   /** The application's variables. Of these, `introspect` passes on only selectors such as `RAILS_ENV`. */
   appEnv?: Readonly<Record<string, string>>;
   logCursor?: LogCursorOptions;
-  /** The `journal:UNIT` and `docker:NAME` logs that may be read. */
+  /** The logs that the owner named: globs, and the `journal:UNIT` and `docker:NAME` that may be read. */
   logSources?: readonly string[];
   /** Whether each email address in a log gives way to a stand-in. Default: true. */
   maskEmails?: boolean;

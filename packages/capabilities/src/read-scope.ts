@@ -68,7 +68,8 @@ export function createReadScope(options: ScopeOptions): ReadScope {
 
       throw new CapabilityError(
         "denied",
-        `${subject} is outside the readable folders. Use a path relative to the application${others}. Only the owner can add a folder, in extra_roots.`,
+        `${subject} is outside the readable folders, which extra_roots in watchd.yaml adds to.`,
+        `Use a path relative to the application${others}.`,
       );
     }
 

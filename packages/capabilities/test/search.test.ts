@@ -96,6 +96,7 @@ it("matches exactly the lines whose masked form matches", async () => {
 
   for (const pattern of [
     "plum-otter",
+    "needle-",
     "masked",
     "\\[",
     "tail4471",

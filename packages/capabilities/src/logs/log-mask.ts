@@ -1,4 +1,5 @@
 import { hash } from "node:crypto";
+import { resolve } from "node:path";
 import type { Surroundings } from "../options.js";
 import type { Mask } from "../secrets/mask.js";
 
@@ -40,7 +41,20 @@ export function standInCluesFor(pattern: string): string[] {
   return /u0[\da-f]{8}|email\W+invalid/.test(pattern) ? ["@|%40"] : [];
 }
 
+/** A glob is judged by its fixed start and end, which may take in a file too many. */
+function isNamedLog(path: string, { logSources = [], readRoot = "/" }: Surroundings): boolean {
+  const absolute = resolve(readRoot, path);
+
+  return logSources.some((glob) => {
+    const fixed = resolve(readRoot, glob).split(/[*?[\]{}]/);
+
+    return absolute.startsWith(fixed[0] ?? "") && absolute.endsWith(fixed.at(-1) ?? "");
+  });
+}
+
 /** The same surroundings, with the mask that suits this file. */
 export function maskedFor<Given extends Surroundings>(path: string, surroundings: Given): Given {
-  return LOG_PATH.test(path) ? { ...surroundings, mask: logMaskOf(surroundings) } : surroundings;
+  const isLog = LOG_PATH.test(path) || isNamedLog(path, surroundings);
+
+  return isLog ? { ...surroundings, mask: logMaskOf(surroundings) } : surroundings;
 }

@@ -17,6 +17,9 @@ export function needsContext({ text }: Candidate): boolean {
   return text.includes(KEY_MARKER_CLUE) || opensBlock(text);
 }
 
+/** A value may stand this far below its name, as formatters wrap an assignment. */
+const NAME_LINES = 3;
+
 /** A folder's backups would take minutes to unpack. Of archives, only single gzipped files are read. */
 const ARCHIVES = "*.{tar.gz,sql.gz,dump.gz,tgz,zip,bz2,tbz2,xz,txz,lz4,lzma,br,zst,zstd,Z}";
 
@@ -74,6 +77,7 @@ export function candidateSearch(
     args: [
       ...[...OUTPUT_FLAGS, `--max-columns=${workspace.limits.fileBytes}`],
       ...[`--glob=!${ARCHIVES}`, ...walkFlags(cwd, workspace)],
+      ...[`--before-context=${NAME_LINES}`, "--no-context-separator"],
       "--file=-",
       ...(target.stats.isDirectory() ? ["."] : ["--text", `./${basename(target.realPath)}`]),
     ],

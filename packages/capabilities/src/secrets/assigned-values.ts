@@ -1,13 +1,13 @@
 import { literalsFrom } from "./literals.js";
 import type { Kind } from "./names.js";
 import { matchAt, type Span } from "./rule.js";
-import { holdsOpaqueWord, isOpaque, isPlaceholder } from "./values.js";
+import { holdsOpaqueWord, isCredential, isOpaque, isPlaceholder } from "./values.js";
 
 /** How much of a value is judged. A value that is a secret is masked to its end. */
 const JUDGED_LENGTH = 200;
 
 /** With the prefixes of Python's strings, and of PHP's dumps. */
-const QUOTED_VALUE = /([bur]|s:\d{1,4}:|string\(\d{1,4}\) )?(\\?["']|`)(.*?)(?<!\\)\2/y;
+const QUOTED_VALUE = /([bur]|s:\d{1,4}:|string\(\d{1,4}\) )?("""|'''|\\?["']|`)(.*?)(?<!\\)\2/y;
 const BARE_VALUE = /[^\s"'`,;&<>\\]+/y;
 
 /** A password may hold separators. Only another field's name shows that it has ended. */
@@ -41,7 +41,7 @@ function couldBeSecret(kind: Kind, value: string): boolean {
       return /^[\w+/=%-]{20,}$/.test(value) && !UUID.test(value) && value.split("/").some(isOpaque);
     case "hint":
     case "authorization":
-      return holdsOpaqueWord(value);
+      return holdsOpaqueWord(value) || isCredential(value);
     default:
       return (
         holdsOpaqueWord(value) ||
@@ -109,16 +109,32 @@ function isBareSecret({ kind, before, between }: Site, value: string, after: str
   return isSetting && !isAboutSecrets(value.replace(/\W+$/, ""));
 }
 
+/** No code or prose looks like this, though it may start as a variable does, or stand in ODBC's braces. */
+function isPlainlySecret({ kind }: Site, value: string): boolean {
+  const word = value.replace(/^\{(.*)\}$/, "$1");
+
+  return (
+    kind !== "key" &&
+    /^[^.([{]*$/.test(word) &&
+    (/.[!#$%^&*@]/.test(word) ? isCredential(word) : /^[${]/.test(value) && isOpaque(word))
+  );
+}
+
 function findBare(text: string, start: number, site: Site): Span | undefined {
   // A quote that never closes belongs to a line that was cut short.
   const from = /["']/.test(text.charAt(start)) ? start + 1 : start;
   const window = text.slice(from, from + JUDGED_LENGTH);
   const value = matchAt(BARE_VALUE, window, 0)?.[0] ?? "";
-  const pattern = site.kind === "password" ? BARE_PASSWORD : BARE_VALUE;
+  const mayHoldSigns = site.kind === "password" || site.kind === "token";
+  const pattern = mayHoldSigns ? BARE_PASSWORD : BARE_VALUE;
   const rest = matchAt(pattern, window, 0)?.[0].slice(value.length) ?? "";
   const judged = couldBeSecret(site.kind, value) ? value : value + rest;
 
-  if (isBareSecret(site, judged, window.slice(judged.length)) || isOpaque(rest)) {
+  if (
+    isPlainlySecret(site, value + rest) ||
+    isBareSecret(site, judged, window.slice(judged.length)) ||
+    isOpaque(rest)
+  ) {
     matchAt(pattern, text, from);
 
     return [from, pattern.lastIndex];

@@ -14,8 +14,12 @@ const COLOUR_CODE = String.raw`\x1b\[[\d;]{1,12}m`;
 const LINKS = [
   // `name: NAME, value: `, also on two lines, and `key="NAME" value=`
   String.raw`${QUOTE}?,?\s{0,40}${QUOTE}?(?:value|args|default)${QUOTE}? ?(?:=>|[:=])`,
+  // `<name>NAME</name><value>`
+  String.raw`</\w{1,16}>\s{0,40}<value>`,
+  // Terraform's `variable "name" { default = `, and `--name` before the next item of a YAML list
+  String.raw`" \{[^{}]{0,200}?default {0,16}=|(?<=--[\w-]{1,40})\r?\n {0,40}- (?!-)`,
   // `name = `, `"name": `, `[name] => `, `(name)=`, and the same inside a URL
-  String.raw`(?:${QUOTE}|%22)?[\])\x60]?[ \t]{0,32}(?:=>|-> |:=|: ?&?(?:str|string) ?=|(?:\|\||\?\??)=|={1,3}|:-?|%(?:25)?3[AD])`,
+  String.raw`(?:${QUOTE}|%22)?[\])\x60]?[ \t]{0,32}(?:=>|-> |:=|:? ?&?(?:str|string) ?=|: &\w{1,32} |(?:\|\||\?\??)=|={1,3}|:-?|%(?:25)?3[AD])`,
   // `("name", `, `("name") { `, `{:name, "`, `<name>` and `setName(`
   `${QUOTE}(?:[,;]|\\) \\{| (?=${QUOTE}))|,(?= ${QUOTE})|"?>|(?=\\()`,
   // `--name value` and `NAME value`, or a sentence: `token is value`

@@ -1,6 +1,6 @@
 import { literalsFrom } from "./literals.js";
 import { eachMatch, patternRule, type Rule } from "./rule.js";
-import { isOpaque, isPlaceholder } from "./values.js";
+import { isCredential, isPlaceholder } from "./values.js";
 
 /** Between two arguments, in a shell or in a printed list. */
 const GAP = `["',]{0,2} ?["']?`;
@@ -32,20 +32,20 @@ const commandLines = patternRule(
 );
 
 /** Commands that take a password by position, after a few other arguments. */
-const SETS_PASSWORD = "htpasswd|add_user|change_password|vault login|AUTH|SETUSER";
+const SETS_PASSWORD = "htpasswd|mysqladmin|add_user|change_password|vault login|AUTH|SETUSER";
 
 const positions = patternRule(
   SETS_PASSWORD,
   new RegExp(
-    String.raw`(?:${SETS_PASSWORD})(?:"? "?[\w./@-]{1,64}){0,3}?"? [">]?([\w+=.!#%-]{16,256})(?=["'\r\n]| [~+]|$)`,
+    String.raw`(?:${SETS_PASSWORD})(?:"? "?[\w./@-]{1,64}){0,3}?"? [">]?([\w+=.!#%-]{8,256})(?=["'\r\n]| [~+]|$)`,
     "g",
   ),
-  isOpaque,
+  isCredential,
 );
 
 const piped = patternRule(
-  "chpasswd",
-  /:([^\s"':]{3,256})(?=["']? ?\| ?(?:sudo )?chpasswd)/g,
+  "chpasswd|password-stdin",
+  /(?::|echo ["']?)([^\s"':]{3,256})(?=["']? ?\| ?(?:(?:sudo )?chpasswd|[^|\n]{0,200}--password-stdin))/g,
   (value) => !isPlaceholder(value),
 );
 
@@ -57,9 +57,9 @@ const passwordFiles = patternRule(
 );
 
 /** These take a place, a user and a password, in that order. */
-const CONNECTS = "PDO(?:->__construct)?|mysqli(?:_connect|->__construct)?|getConnection";
+const CONNECTS = "PDO(?:->__construct)?|mysqli(?:_connect|->__construct)?|getConnection|Sequelize";
 const LOGS_IN =
-  "[Cc]onnect|[Ll]ogin|[Aa]uthenticate|Auth|attempt|sign|verify|crypt|Client|Credentials?|Stripe";
+  "[Cc]onnect|[Ll]ogin|[Aa]uthenticate|Auth|attempt|sign|verify|crypt|Client|Credentials?|Stripe|Hmac|Fernet|cookieParser|create_(?:super)?user|jwt.(?:en|de)code";
 
 const CALL = new RegExp(String.raw`\((?<=(?:(${CONNECTS})|${LOGS_IN})\()`, "g");
 
@@ -71,7 +71,7 @@ const calls: Rule = {
       for (const [position, { value, span }] of literalsFrom(text, index).entries()) {
         const isPassword = isOrdered && position === 2 && /^[^A-Z]|[^A-Z_]/.test(value);
 
-        if (isPassword ? !isPlaceholder(value) : /^[^\s/:;]+$/.test(value) && isOpaque(value)) {
+        if (isPassword ? !isPlaceholder(value) : /^[^\s/:;]+$/.test(value) && isCredential(value)) {
           found.push(span);
         }
       }

@@ -1,6 +1,6 @@
 /** A pattern for the words that may make a name a secret's, in any letter case. */
 export const SECRET_WORDS =
-  "pass|pw|secret|token|key|credential|salt|cookie|auth|sig|sess|sid|jwt|bearer|hmac|psk|access.code";
+  "pass|pw|secret|token|key|credential|salt|pepper|cookie|auth|sig|sess|sid|jwt|bearer|hmac|psk|access.code";
 
 /**
  * How much a name says of its value.
@@ -12,18 +12,18 @@ export const SECRET_WORDS =
 export type Kind = "authorization" | "cookie" | "password" | "token" | "hint" | "key";
 
 const SECRET_KEY =
-  "(?:api|app|secret|private|access|auth|signing|encryption|master|licen[cs]e|account|subscription)_?key";
+  "(?:api|app|secret|private|access|auth|signing|encryption|master|licen[cs]e|account|subscription|jwt|hmac)_?key";
 
 /** Tried in order on a name in `snake_case`. */
 const KINDS: readonly (readonly [RegExp, Kind | undefined])[] = [
   [/(?:authorization|_(?:signature|hmac)(?:_(?:sha)?\d{1,3})?)$/, "authorization"],
   [/cookie$/, "cookie"],
   [
-    /(?:pass(?:word|wd|phrase|code)|(?:^|_|require|store|key|db|root|admin|smtp)pass|(?:^|_|root|bind)pwd?|masterauth)$/,
+    /(?:pass(?:word|wd|phrase|code)|(?:^|_|require|store|key|db|root|admin|smtp)pass|(?:^|_|root|bind|user)pwd?|masterauth)$/,
     "password",
   ],
   [/secret(?:_?key(?:_base)?)?$/, "password"],
-  [new RegExp(`(?:token|credentials?|salt|${SECRET_KEY})$`), "token"],
+  [new RegExp(`(?:token|credentials?|salt|pepper|phpsessid|jsessionid|${SECRET_KEY})$`), "token"],
   [/(?:key|pass|pwd|sess(?:ion)?_?id|session|(?:^|_)(?:sid|sig|signature))$/, "key"],
   [/_(?:id|uuid|sha|commit|digest|fingerprint|file|path|dir|name|class|url|uri|at)s?$/, undefined],
   [/(?:^|_)(?:o?auth|authentication|jwt|bearer|hmac|cookies|psk|(?:access|auth)_code)$/, "hint"],

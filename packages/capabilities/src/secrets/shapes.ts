@@ -40,7 +40,7 @@ const webhookUrls = patternRule(
 
 const bearerTokens = patternRule(
   "[Bb]earer ",
-  /[Bb]earer ([\w.~+/-]{8,}=*)/g,
+  /[Bb]earer (?![a-z_]+=\w)([\w.~+/-]{8,}=*)/g,
   (value) => /[\d=]|[a-z][A-Z]{2}/.test(value) || value.length >= 24,
 );
 

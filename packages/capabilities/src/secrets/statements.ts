@@ -1,6 +1,6 @@
 import { isQuotedSecret } from "./assigned-values.js";
-import { kindOf } from "./names.js";
-import { eachMatch, matchAt, patternRule, type Rule } from "./rule.js";
+import { type Kind, kindOf } from "./names.js";
+import { eachMatch, matchAt, patternRule, type Rule, type Span } from "./rule.js";
 import { isOpaque, isPlaceholder } from "./values.js";
 
 /** A plain `PASSWORD '…'` is a named value. */
@@ -22,29 +22,46 @@ const VALUE =
   / ?(?:[EN]?'((?:[^'\r\n]|''){0,2000})'|((?:[^,()\r\n]|\([^()\r\n]{0,200}\)){0,2000}))(?:::\w+)?[,)]/dy;
 const PARAMETER = /^(?:[$:@?%]\w{0,32}|default)$|\(/i;
 
-/** The values that an `INSERT` gives to the columns that hold secrets, in its first row. */
+const NEXT_ROW = /, ?\(/y;
+
+/** Adds the secrets of the row that starts here. Gives where the next row starts, if one does. */
+function findInRow(
+  text: string,
+  start: number,
+  kinds: readonly (Kind | undefined)[],
+  found: Span[],
+): number | undefined {
+  let position = start;
+
+  for (const kind of kinds) {
+    const match = matchAt(VALUE, text, position);
+    const span = match?.indices?.[1] ?? match?.indices?.[2];
+
+    if (!span) {
+      return undefined;
+    }
+
+    if (kind && !PARAMETER.test(match?.[2] ?? "") && isQuotedSecret(kind, text.slice(...span))) {
+      found.push(span);
+    }
+
+    position = VALUE.lastIndex;
+  }
+
+  return matchAt(NEXT_ROW, text, position) ? NEXT_ROW.lastIndex : undefined;
+}
+
+/** The values that an `INSERT` gives to the columns that hold secrets. */
 const inserts: Rule = {
   clue: String.raw`\) ?(?i-u:values) ?\(`,
   find(text, found) {
     eachMatch(COLUMNS, text, ({ 1: columns = "" }) => {
       const kinds = columns.split(",").map((column) => kindOf(column.replace(/\W/g, "")));
-      let position = COLUMNS.lastIndex;
+      let row = kinds.some(Boolean) ? COLUMNS.lastIndex : undefined;
 
-      for (const kind of kinds.slice(0, kinds.findLastIndex(Boolean) + 1)) {
-        const match = matchAt(VALUE, text, position);
-        const span = match?.indices?.[1] ?? match?.indices?.[2];
-
-        if (!span) {
-          return;
-        }
-
-        const value = text.slice(...span);
-
-        if (kind && !PARAMETER.test(match?.[2] ?? "") && isQuotedSecret(kind, value)) {
-          found.push(span);
-        }
-
-        position = VALUE.lastIndex;
+      while (row !== undefined) {
+        COLUMNS.lastIndex = row;
+        row = findInRow(text, row, kinds, found);
       }
     });
   },

@@ -1,5 +1,5 @@
 import { eachMatch, patternRule, type Rule } from "./rule.js";
-import { isOpaque, isPlaceholder } from "./values.js";
+import { isCredential, isOpaque, isPlaceholder } from "./values.js";
 
 /** A password may hold `@` and `/`. Digits up to a slash are a port, as in `host:80/@me`. */
 export const URL_PASSWORD =
@@ -20,13 +20,17 @@ const users = patternRule(
 
 /** With no scheme: Go's `user:password@tcp(host)`, Oracle's `user/password@host`. */
 const BEFORE_HOST =
-  /@(?:(?=(?:tcp6?|unix)?\()(?<=\w:([^\s:"'`]{3,128})@)|(?!sha\d)(?=[A-Za-z/]|\d+\.)(?<=(?:^|[\s"'=:])\w{1,32}[:/]([\w+=!#%-]{16,128})@))/g;
+  /@(?:(?=(?:tcp6?|unix)?\()(?<=\w:([^\s:"'`]{3,128})@)|(?!sha\d)(?=[A-Za-z/]|\d+\.)(?<=(?:^|[\s"'=:])\w{1,32}[:/]([\w+=!#%-]{8,128})@))/g;
 
 const schemelessPasswords: Rule = {
   clue: "[:/][^ ]+@",
   find(text, found) {
     eachMatch(BEFORE_HOST, text, ({ 1: certain, 2: possible = "", index }) => {
-      if (certain ? !isPlaceholder(certain) : isOpaque(possible)) {
+      if (
+        certain
+          ? !isPlaceholder(certain)
+          : isOpaque(possible) || (/[!#%]/.test(possible) && isCredential(possible))
+      ) {
         found.push([index - (certain ?? possible).length, index]);
       }
     });

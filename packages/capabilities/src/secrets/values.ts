@@ -36,6 +36,14 @@ export function isOpaque(word: string): boolean {
   );
 }
 
+/** What people type to meet a password rule: letters and a digit, with a capital or a sign. */
+const CHOSEN_PASSWORD = /^(?=.*[a-z])(?=.*\d)(?=.*[A-Z!#$%^&*@])[\w!#$%^&*@+?~-]{8,64}$/;
+
+/** Whether a word reads as a password, whoever made it. It needs a telling place too. */
+export function isCredential(word: string): boolean {
+  return (isOpaque(word) && !word.includes(" ")) || CHOSEN_PASSWORD.test(word);
+}
+
 export function holdsOpaqueWord(text: string): boolean {
   return text.length >= MIN_OPAQUE_LENGTH && text.split(" ").some(isOpaque);
 }

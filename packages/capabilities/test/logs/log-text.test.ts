@@ -43,6 +43,12 @@ describe("email addresses", () => {
     expect(await callerIn(files, { maskEmails: false })("read_file", "app.log")).toBe(BOUNCES);
   });
 
+  test("they go from a log that the owner named, whatever its name", async () => {
+    const call = callerIn({ "out/worker.txt": BOUNCES }, { logSources: ["out/*.txt"] });
+
+    expect(await call("tail_file", "out/worker.txt")).not.toContain("example");
+  });
+
   test("ignore takes an address as its owner knows it", async () => {
     expect(await groupsOf(BOUNCES, { ignore: ["ann@example.com"] })).toMatchObject([{ count: 2 }]);
   });

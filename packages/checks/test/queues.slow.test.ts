@@ -123,6 +123,31 @@ describe("queues in Redis", () => {
   it.runIf(LIBRARIES).each(Object.entries(WITH_LIBRARY))("follows %s", followsQueue);
   it.each(Object.entries(BY_HAND))("follows %s", followsQueue);
 
+  it.runIf(LIBRARIES)("counts BullMQ's delayed jobs once they are overdue", async () => {
+    const { server, look } = await redis();
+
+    node(`const queue = new Queue("mail", { connection });
+      for (const delay of [1000, 1000, 86400000]) await queue.add("send", {}, { delay })`)(server);
+    await look();
+
+    expect((await look()).sightings).toMatchObject([
+      { title: expect.stringContaining("not being worked: 2 jobs") },
+    ]);
+  });
+
+  it("sees new failures in a list that BullMQ trims to one length", async () => {
+    const { server, look } = await redis();
+    const failedAt = (at) => twelve((id) => `ZADD bull:mail:failed ${at} job-${id}`);
+
+    commands(`HSET bull:mail:meta a 1\nSET bull:mail:id 1\n${failedAt(1)}`)(server);
+    expect((await look()).sightings).toEqual([]);
+
+    commands(failedAt(Date.now()))(server);
+    expect((await look()).sightings).toMatchObject([
+      { title: "The BullMQ queue mail has had 12 failed jobs within an hour" },
+    ]);
+  });
+
   it("raises a backlog that keeps growing while it is worked, and not one that drains", async () => {
     const { server, look } = await redis();
     const titles = [];

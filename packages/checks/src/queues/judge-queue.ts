@@ -77,7 +77,8 @@ export function judgeQueue(
   const { system, name, waiting, active, failed } = queue;
   const { climb, failures, nextSince } = past;
   const subject = `The ${system.title} queue ${name}`;
-  const newlyFailed = failures.reduce((total, { count }) => total + count, 0);
+  const growth = failures.reduce((total, { count }) => total + count, 0);
+  const newlyFailed = Math.max(growth, queue.failedLately ?? 0);
   const series = `queue:${id}`;
   const sightings: Sighting[] = [];
 
@@ -113,7 +114,7 @@ export function judgeQueue(
     sightings.push({
       key: `queue:failed:${id}`,
       severity: newlyFailed >= 10 * MIN_FAILURES ? "major" : "minor",
-      title: `${subject} has ${newlyFailed} more failed jobs than an hour ago`,
+      title: `${subject} has had ${newlyFailed} failed jobs within an hour`,
       detail: `It holds ${failed} in all${queue.failingMost ? `, most of them from the queue ${queue.failingMost}` : ""}. ${system.whenFailing?.replace("NAME", () => name)}`,
       facts: {
         kind: "state",

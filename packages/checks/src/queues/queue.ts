@@ -14,6 +14,8 @@ export interface Queue {
   active: number;
   /** Absent where the system keeps no failed jobs. */
   failed?: number;
+  /** Of those, the last hour's. A list that is trimmed to a length shows no growth. */
+  failedLately?: number;
   /** Where several queues share their failed jobs, the one that has the most. */
   failingMost?: string;
   isPaused?: boolean;

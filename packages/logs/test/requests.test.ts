@@ -30,6 +30,8 @@ test.each([
   ["nginx, JSON", '{"request":"GET /items/7 HTTP/1.1","status":"502","request_time":"0.250"}'],
   ["Caddy", '{"level":"error","msg":"handled request","request":{"method":"GET","uri":"/items/7"},"duration":0.25,"status":502,"resp_headers":{}}'],
   ["Caddy, with no headers", '{"level":"error","ts":1804679940.1,"logger":"http.log.access","msg":"handled request","request":{"method":"GET","uri":"/items/7"},"duration":0.25,"status":502}'],
+  ["IIS", "2027-03-10 11:59:00 10.0.0.4 GET /items/7 - 443 - 203.0.113.4 curl/8 - 502 0 0 250"],
+  ["AWS", 'h2 2027-03-10T11:59:00.123Z app/lb/50dc 203.0.113.4:2817 10.0.0.1:80 0.000 0.250 0.000 502 - 34 366 "GET https://shop.test:443/items/7 HTTP/2.0" "curl/8" - -'],
   ["a named logger", '{"ts":"2027-03-10T11:59:00Z","logger":"http","method":"GET","path":"/items/7","status":502,"duration":250}'],
   ["a unit in the name", '{"method":"GET","path":"/items/7","status":502,"duration_seconds":0.25}'],
   ["Traefik, JSON", '{"DownstreamStatus":502,"Duration":250000000,"RequestMethod":"GET","RequestPath":"/items/7","level":"info","msg":""}'],

@@ -5,6 +5,7 @@ describe("one word that varies", () => {
   test.each([
     [(name) => `Shop '${name}-store' is closed`, "Shop <*> is closed"],
     [(name) => `Could not greet ${name} today`, "Could not greet <*> today"],
+    [(name) => `job ${name} failed`, "job <*> failed"],
     [(name) => `${name} could not be greeted`, "<*> could not be greeted"],
   ])("is a value, once five have been seen", async (message, template) => {
     const lines = times(5, (index) => `ERROR ${message(wordFor(index))}`);

@@ -8,7 +8,7 @@ import { fixedWordsOf } from "./template.js";
 
 const MIN_MEMBERS = 5;
 const MAX_TEMPLATE_CHARS = 300;
-const MIN_WORDS_BESIDE_PLAIN = 3;
+const MIN_WORDS_BESIDE_PLAIN = 2;
 
 const QUOTED = String.raw`(?<!\w)(?:'[^']{1,80}'|"[^"]{1,80}"|\x60[^\x60]{1,80}\x60)`;
 const PLAIN = String.raw`(?<=[ =([])(?<!\b(?:to|not|cannot) )\p{L}[\p{Ll}_-]*(?=[ ,;)\]]|[.:!](?: |$)|$)`;
@@ -20,23 +20,31 @@ const VALUE = new RegExp(`(${QUOTED})|${PLAIN}|${FIRST}`, "gu");
 const CODE_CUE =
   /(?:table|column|relation|reading|property|attribute|method|module|named?|class|function|variable|constraint|index|KeyError:) $/i;
 
+/** Each job that goes well is followed by itself, so that it is missed when it stops. */
+const JOB_CUE = /\b(?:(?:job|task|command)[:= ]+|CMD )[([]?$/i;
+
 export interface LeveledKind extends Kind {
   level: Level;
 }
 
 /** The template of each family that the kind could belong to. */
-function familiesOf({ template }: Kind): string[] {
+function familiesOf({ template, level }: LeveledKind): string[] {
   if (template.length > MAX_TEMPLATE_CHARS) {
     return [];
   }
 
-  const hasEnoughWords = fixedWordsOf(template).split(" ").length > MIN_WORDS_BESIDE_PLAIN;
+  const words = fixedWordsOf(template).split(" ").length;
   const families: string[] = [];
 
   for (const { 0: value, 1: quoted, index } of template.matchAll(VALUE)) {
     const before = template.slice(0, index);
 
-    if ((quoted || hasEnoughWords) && !CODE_CUE.test(before.slice(-12))) {
+    // In a short message, such as "payments is down", the first word is its subject.
+    const hasEnoughWords = words > MIN_WORDS_BESIDE_PLAIN + Number(index === 0);
+    const cue = before.slice(-12);
+    const isName = CODE_CUE.test(cue) || (rankOf(level) < rankOf("warning") && JOB_CUE.test(cue));
+
+    if ((quoted || hasEnoughWords) && !isName) {
       families.push(`${before}<*>${template.slice(index + value.length)}`);
     }
   }

@@ -35,6 +35,8 @@ type Rewrite = [pattern: RegExp, replacement: string];
 
 /** Variable parts that have no digit to give them away. Each set is tried only if its clue is there. */
 const VARIABLES: [clue: RegExp, ...rewrites: Rewrite[]][] = [
+  // Cron's jobs differ only in the name of a script.
+  [/CMD \(/, [/(?<=[ (])[\w./-]*\/([\w-]+)(?:\.\w+)?/g, "$1"]],
   [/[a-z] +0/, [rule(String.raw`\b(?:${WEEKDAY},? +)?(?:0 )?${MONTH} +0`), "0"]],
   [
     /[/\\]/,

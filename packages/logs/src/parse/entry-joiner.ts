@@ -3,13 +3,16 @@ import { isLibraryFrame } from "./frames.js";
 import type { Line } from "./line.js";
 import type { RawText } from "./line-parser.js";
 import { isException, isFragment } from "./roles.js";
-import { withoutNoise } from "./true-level.js";
+import { trueLevelOf, withoutNoise } from "./true-level.js";
 
 /** An entry's text takes no more library frames, and then no more lines, once it is this long. */
 const MAX_BYTES_WITH_LIBRARY_FRAMES = 1000;
 const MAX_RAW_BYTES = 6000;
 
 const SLOW_QUERY_PREAMBLE = /^(?:#|SET timestamp=|use \S+;$)/;
+
+/** Spring Boot logs an empty line, then this in a banner, and then the reason. */
+const SPRING_FAILURE = "APPLICATION FAILED TO START";
 
 /** A message with its stack trace or other following lines. */
 export interface Entry {
@@ -54,6 +57,10 @@ function isCauseOf(open: OpenEntry, { role, header, message }: Line): boolean {
 
   if (open.head.role === "panic" || open.head.role === "slowQuery") {
     return !open.cause && header === "none" && !SLOW_QUERY_PREAMBLE.test(message);
+  }
+
+  if (open.head.message === SPRING_FAILURE) {
+    return !open.cause && header === "none" && message.includes(" ");
   }
 
   const isRelated =
@@ -132,9 +139,12 @@ function absorb(open: OpenEntry, line: Line, raw: RawText): boolean {
   }
 
   // .NET writes the header on one line, and the message on the next.
-  const isMessage = open.head.role === "blank" && !open.cause && line.role === "detail";
+  const isMessage =
+    open.head.role === "blank" &&
+    !open.cause &&
+    (line.role === "detail" || line.message === SPRING_FAILURE);
   const isCause = !isMessage && isCauseOf(open, line);
-  const trace = isCause ? "frames" : traceAfter(open, line);
+  const trace = (isCause && "frames") || (isMessage ? open.trace : traceAfter(open, line));
 
   if (!trace) {
     return false;
@@ -142,6 +152,7 @@ function absorb(open: OpenEntry, line: Line, raw: RawText): boolean {
 
   if (isMessage) {
     open.head = { ...open.head, message: line.message.trim(), role: "prose", kind: undefined };
+    open.level = trueLevelOf(open.level, open.head.source, open.head.message);
   }
 
   if (isCause) {

@@ -9,6 +9,7 @@ import {
 import { FieldIndex, type Fields, isFields, textOf } from "./fields.js";
 import type { ParsedLine, Request } from "./line.js";
 import { requestInRecord, statusIn } from "./record-request.js";
+import { SERVLET_PREFIX } from "./scraps.js";
 import { accessLine } from "./text-request.js";
 import { inferLevel } from "./wording.js";
 
@@ -126,6 +127,7 @@ export function parseRecord(record: Fields): ParsedLine {
   const cause = error || pointOf(textOf(record.reason) || detailOf(fields, stated));
   const message =
     said && !said.includes(cause) ? `${said.replace(/[.:]$/, "")}: ${cause}` : said || cause;
+  const own = message.replace(SERVLET_PREFIX, "");
   const status = statusIn(fields);
   const byStatus = status ? levelOfHttpStatus(status) : levelNamed(textOf(record.status));
   const level = stated ?? byStatus ?? (error ? "error" : inferLevel(message));
@@ -134,8 +136,8 @@ export function parseRecord(record: Fields): ParsedLine {
     header: "record",
     stamp,
     statedLevel: request ? worseOf(level, levelOfHttpStatus(request.status)) : level,
-    source: fields.text(SOURCE) ?? "",
-    message: message || summaryOf(record, stamp),
+    source: own === message ? (fields.text(SOURCE) ?? "") : "",
+    message: own || summaryOf(record, stamp),
     request,
   };
 }

@@ -27,7 +27,7 @@ const PATTERNS = [
   ["blank", /^\s*$/],
   ["traceback", /^Traceback \(most recent call last\)/],
   ["chained", /^(?:During handling of the above|The above exception was)/],
-  ["causedBy", new RegExp(`^${CAUSED_BY}`)],
+  ["causedBy", new RegExp(String.raw`^(?:${CAUSED_BY}|\s+\*\* \([A-Z][\w.]*\) )`)],
   ["panic", /^thread '[^']*'(?: \(\d+\))? panicked at \S+:$/],
   ["slowQuery", /^# (?:User@Host|Time): /],
   ["exception", /^\S+:\d+:in .*: .* \([A-Z][\w:]+\)$/],
@@ -39,6 +39,11 @@ const PATTERNS = [
   [
     "detail",
     /^[ \t]|^Caused by:$|^(?:[^\s@]+@\S+ )?(?:DETAIL|HINT|STATEMENT|CONTEXT|QUERY|LOCATION): /,
+  ],
+  // Phoenix puts these between a crash and its exception.
+  [
+    "detail",
+    /^(?:Server: \S+ \(https?\)$|Request: [A-Z]+ \/|\*\* \(exit\) an exception was raised)/,
   ],
   ["qualifiedException", /^(?:[\w$]+(?:[.\\]|::))+[A-Z][a-z][\w$]*(?::|$| \()/],
   [

@@ -1,6 +1,10 @@
 import { levelNamed } from "../levels.js";
 import type { ParsedLine } from "./line.js";
 
+/** Tomcat puts this before the message of any exception. */
+export const SERVLET_PREFIX =
+  /Servlet\.service\(\) for .{0,100}? threw exception \[(?=[A-Z][a-z]+ )/;
+
 /** What is left of a header when its columns have been read. A group names a source. */
 const SCRAP = new RegExp(
   `^(?:${[
@@ -8,7 +12,7 @@ const SCRAP = new RegExp(
     String.raw`[*#.-] +|\*\d+ `, // Redis's marks, nginx's connection
     String.raw`\(\d+\) : |<[\d.]+> `, // a process, for HAProxy and Erlang
     String.raw`AH\d+: |\(\d+\)(?=[A-Z][a-z])`, // Apache's codes
-    String.raw`Servlet\.service\(\) for .{0,100}? threw exception \[(?=[A-Z][a-z]+ )`,
+    SERVLET_PREFIX.source,
     "PM2 (?:log|error): |ERROR: ",
     String.raw`\[pool \S+\] `,
     String.raw`(?:ThreadId\(\d+\) |\w+\{[^}]*\}: ?)`, // Rust's threads and spans
@@ -24,7 +28,9 @@ const MAX_SCRAPS = 4;
 const DOTNET_HEADER = /^(?:\S+ ){0,2}?(trce|dbug|info|warn|fail|crit): ([\w.`+]+)\[\d+\](?: |$)/;
 const LOGRUS_HEADER = /^(DEBU|INFO|WARN|ERRO|FATA|PANI)\[[\dT:.Z+-]+\] /;
 const SIDEKIQ_HEADER = / pid=\d+ tid=\w+ /;
-const SLOW_QUERY_TIME = "# Time: ";
+
+/** MySQL's slow log and AWS's load balancers put a word before the time. */
+const LATE_STAMP = /^(?:# Time: (.+)|(?:https?|h2|wss?) (\d{4}-\S+Z) app\/)/;
 const UNIT = /\S+\.service: $/;
 
 /** Its owner chooses the prefix, but the two spaces after the label are always there. */
@@ -50,8 +56,10 @@ function withOddHeader(line: ParsedLine, text: string): ParsedLine | undefined {
     return restated({ ...line, source }, level === "fail" ? "error" : level, text.slice(length));
   }
 
-  if (text.startsWith(SLOW_QUERY_TIME)) {
-    return { ...line, stamp: text.slice(SLOW_QUERY_TIME.length), message: text };
+  const late = LATE_STAMP.exec(text);
+
+  if (late) {
+    return { ...line, stamp: late[1] ?? late[2], message: text };
   }
 
   const symbol = SYMBOL.exec(message);

@@ -24,6 +24,10 @@ const OTHER_FORMATS = [
   String.raw`^\S+ +[A-Z]+ \w+\{method=${METHOD} uri=${PATH} [^}]*\}: \S+ finished processing request latency=(?<rest>\S+ \S+) status=${STATUS}`,
   // Gin
   String.raw`^\[GIN\][^|]+\| ${STATUS} \|(?<rest>[^|]*)\| *${CLIENT} *\| *${METHOD} +"?${PATH}`,
+  // IIS, with its default fields
+  String.raw`^(?:\S+ ){0,3}${METHOD} ${PATH} \S+ \d+ \S+ ${CLIENT} \S+ \S+ ${STATUS} \d+ \d+ (?<ms>\d+)$`,
+  // AWS's load balancers
+  String.raw`^(?:\S+ ){0,3}${CLIENT}:\d+ \S+ [\d.-]+(?<rest> [\d.-]+) [\d.-]+ ${STATUS} \S+ \d+ \d+ "${METHOD} ${PATH}`,
   // morgan, Next.js, Serilog, ASP.NET, Koa, Hono
   String.raw`^(?:HTTP |Request finished HTTP/[\d.]+ |--> |${CLIENT}[ -]+)?"?${METHOD}"? "?${PATH}"?(?: HTTP/[\d.]+)?(?: responded| -+>?| =>)? ${STATUS}(?<rest>.*)`,
 ].map((pattern) => new RegExp(pattern));

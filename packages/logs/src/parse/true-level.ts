@@ -24,6 +24,10 @@ const UNDERSTATED: [Level, RegExp][] = [
       String.raw`thread 'main'(?: \(\d+\))? (?:panicked|has overflowed)`,
       String.raw`memory allocation of \d+ bytes failed|SIG(?:SEGV|BUS|ABRT|ILL): `,
       String.raw`\S*(?:mysqld|mariadbd) got signal`,
+      String.raw`listen (?:tcp|unix)\S* \S+ bind: |APPLICATION FAILED TO START`,
+      String.raw`\S+ \(\w+\): Remounting filesystem read-only`,
+      "flood stage disk watermark .{0,12} exceeded|Cluster health status changed from \\S+ to .RED",
+      "(?:memory|disk) resource limit alarm set on node",
     ),
   ],
   [
@@ -56,7 +60,7 @@ const OVERSTATED: [Level, RegExp][] = [
       String.raw`\S+ \[\S+\] \S+: (?:SSL handshake failure|Connection \w+ during SSL)`,
       "http2?: TLS handshake error from|Error while Peeking first byte|HTTP parse error, malformed",
       "Server returned error NXDOMAIN",
-      String.raw`java\.lang\.IllegalArgumentException: (?:Invalid character found in|Request header is too large)`,
+      String.raw`\s*java\.lang\.IllegalArgumentException: (?:Invalid character found in|Request header is too large)`,
       String.raw`[\w.]*(?:ClientAbort|AsyncRequestNotUsable)Exception\b`,
       String.raw`(?:[\w ]{0,40}(?:error="|: ))?(?:accept|close) (?:tcp|udp) \S+ use of closed network connection`,
       "Invalid HTTP_HOST header|Invalid HTTP request|Not Found: /",
@@ -64,6 +68,8 @@ const OVERSTATED: [Level, RegExp][] = [
       `${PROCESS}was sent SIG(?:TERM|HUP|INT|QUIT)`,
       String.raw`${PROCESS}exited with code \[?(?:0|130|143)\b`,
       "unsupported frontend protocol|no PostgreSQL user name specified|canceling autovacuum task",
+      "Supervisor (?:is )?running as root|Server '\\w+' running without any HTTP auth",
+      String.raw`\{bad_header,`,
     ),
   ],
   [
@@ -73,7 +79,8 @@ const OVERSTATED: [Level, RegExp][] = [
       'user "[^"]*"(?:: password mismatch| was not found in)',
       "terminating .{0,40} due to administrator command",
       "the database system is (?:starting up|shutting down)",
-      "ModSecurity: (?:Access denied|Warning)|PHP Deprecated: ",
+      "ModSecurity: (?:Access denied|Warning)|PHP Deprecated: |closing AMQP connection",
+      "(?:FastCGI sent in stderr:|Got error) .PHP message: PHP (?:Deprecated|Notice|Warning)(?!.*PHP (?:Fatal|Parse))",
       String.raw`open socket #\d+ left in connection|aborting$`,
       "(?:aborting with incomplete response|http: proxy error): (?:reading: )?context canceled",
       // Rails answers these with a 4xx. In a job, where they are faults, a colon follows the name.

@@ -10,7 +10,7 @@ const ANY_TROUBLE =
 
 /** Where a stranger's words stand: in quotes, in a path or a query, or as a user's name. */
 const CHOSEN_TEXT =
-  /"[^"]*"|(?<!\w)'[^']*'|(?<![\w/])\/\S+|\?\S+|\b(?:user(?:name)?|account|query|search(?:ed)?(?: for)?|subject):? +\S+|\bfor \S+ from\b/gi;
+  /"[^"]*"|(?<!\w)'[^']*'|(?<![\w/])\/\S+|\?\S+|\b(?:user(?:name)?|account|query|search(?:ed)?(?: for)?|subject):? +(?:(?:term|query): .*|[^\s"]*"[^"]*"|\S+)|\bfor \S+ from\b/gi;
 
 /** "error" where it names a part of the program or a statistic, or says that there was none. */
 const NO_FAULT = new RegExp(

@@ -15,10 +15,14 @@ export async function readProgram(
   const child = spawn(program, args, {
     env,
     signal,
-    timeout: TIMEOUT_MS,
     killSignal: "SIGKILL",
     stdio: ["ignore", "pipe", "pipe"],
   });
+
+  // `spawn`'s own timer would outlive a program that cannot start.
+  const timer = setTimeout(() => child.kill("SIGKILL"), TIMEOUT_MS);
+
+  child.on("close", () => clearTimeout(timer));
 
   for (const channel of ["stdout", "stderr"] as const) {
     const lines = createInterface({ input: child[channel], crlfDelay: Number.POSITIVE_INFINITY });

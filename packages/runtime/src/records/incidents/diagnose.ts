@@ -92,7 +92,7 @@ const PENDING_MIGRATION =
 
 /** What a framework logs ahead of any exception, perhaps under a logger's name. The exception follows a bar. */
 const WRAPPER =
-  /^([\w.-]+: )?(Internal Server Error|Exception (on|in)|(Unhandled|Uncaught) (exception|error)|Traceback)[^|]* \| /i;
+  /^([\w.-]+: )?(Internal Server Error|Exception (on|in)|(Unhandled|Uncaught) (exception|error)|Traceback|#PID\S+ running)[^|]* \| /i;
 
 const BARE_FAILURE = /^(Internal Server Error|Bad Gateway|Service Unavailable): \S*$/;
 

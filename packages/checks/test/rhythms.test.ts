@@ -34,6 +34,22 @@ describe("regular lines", () => {
     expect((await site.after(MINUTE, orders)).titles).toEqual([]);
   });
 
+  it.each([
+    (name) => `(shop) CMD (/srv/cron/${name}.sh)`,
+    (name) => `Job ${name} finished in 5 ms`,
+  ])("raises one dead job among like ones: %#", async (textOf) => {
+    const site = shop();
+    const names = ["invoices", "emails", "cleanup", "sitemap", "reports", "thumbnails"];
+    const jobs = (running) => (at) =>
+      isEvery(10 * MINUTE, at) && running.map((name) => line(at, `INFO ${textOf(name)}`));
+
+    await site.after(HOUR, jobs(names));
+
+    expect((await site.after(30 * MINUTE, jobs(names.slice(1)))).titles).toEqual([
+      expect.stringMatching(/invoices.* has stopped/),
+    ]);
+  });
+
   it("does not miss a line that a deploy reworded, or those of an import", async () => {
     const site = await running();
     const reworded = (at) => [job(at), line(at, `INFO order ${at % 9973} confirmed by web`)];
@@ -182,6 +198,15 @@ describe("forecasts", () => {
     const titles = await titlesAfter("memory", [60, ...times(19, (step) => 45 + step)]);
 
     expect(titles).toEqual([expect.stringContaining("63% used")]);
+  });
+
+  it("raises a low sawtooth of memory only on its first climb", async () => {
+    const tooth = times(20, (step) => 50 + step / 2);
+
+    const first = await titlesAfter("memory", tooth);
+
+    expect(first).not.toEqual([]);
+    expect(await titlesAfter("memory", [...tooth, ...tooth])).toEqual(first);
   });
 
   it("pages on the first day only for a climb that outlasts a backup", async () => {

@@ -158,6 +158,33 @@ describe("after half an hour of logs", () => {
     expect((await site.after(8 * HOUR, () => [])).titles).toEqual([]);
   });
 
+  it("takes neither health checks nor an export for the return of visitors", async () => {
+    const site = shop();
+    const probe = (at) => times(30, () => request(at, "GET /healthz"));
+    const exporting = (at) => [probe(at), times(30, () => request(at, "GET /export"))];
+
+    await site.after(HOUR, (at) => [probe(at), visitors(at)]);
+
+    for (const write of [probe, exporting]) {
+      expect((await site.after(20 * MINUTE, write)).titles).toEqual([
+        expect.stringContaining("Traffic has stopped: no requests"),
+      ]);
+    }
+
+    expect((await site.after(10 * MINUTE, visitors)).titles).toEqual([]);
+  });
+
+  it("takes a night with no requests for no recovery of a failing route", async () => {
+    const site = await running();
+    const home = (at) => times(20, () => request(at, "GET /"));
+
+    await site.after(30 * MINUTE, (at) => visitors(at, only("GET /cart", { status: 500 })));
+
+    expect((await site.after(10 * HOUR, home)).titles).toContainEqual(
+      expect.stringContaining("to GET /cart fail"),
+    );
+  });
+
   it("does not raise a quiet route that is the last to show the site's recovery", async () => {
     const site = shop();
     const write = (ms) => (at) => [

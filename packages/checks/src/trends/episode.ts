@@ -37,15 +37,18 @@ export interface Reading {
   judgement: Judgement;
 }
 
-/** With no sample for this long, nothing says that an episode goes on. */
-const MAX_UNSEEN_MS = 6 * HOUR_MS;
+/** With no sample for this long, nothing says that an episode goes on. A quiet night mends none that was raised. */
+const MAX_UNSEEN_MS = { raised: 24 * HOUR_MS, young: 6 * HOUR_MS };
 
 export function lengthOf({ since, until }: Episode): number {
   return until - since;
 }
 
 export function isOngoing(episode: Episode | undefined, now: number): episode is Episode {
-  return episode !== undefined && now - episode.until < MAX_UNSEEN_MS;
+  return (
+    episode !== undefined &&
+    now - episode.until < MAX_UNSEEN_MS[episode.isRaised ? "raised" : "young"]
+  );
 }
 
 /** Where only some requests suffer, a few that do not are no sign of the end. */

@@ -2,7 +2,7 @@ import type { RouteCounts } from "@watch/logs";
 import { z } from "zod";
 import { countBetween, NO_REQUESTS, sumRequests } from "../logs/request-counts.js";
 import type { Series } from "../series.js";
-import { BUCKET_MS, DAY_MS, NEW_NORMAL_MS } from "../time.js";
+import { BUCKET_MS, DAY_MS, HOUR_MS, NEW_NORMAL_MS } from "../time.js";
 import type { Slice } from "./feed.js";
 import { isStopped } from "./flow.js";
 import { newScope, SITE, scopeSchema, stepScope } from "./scope.js";
@@ -10,6 +10,10 @@ import { newScope, SITE, scopeSchema, stepScope } from "./scope.js";
 export const MAX_ROUTES = 20;
 const MAX_CANDIDATES = 100;
 const OTHER_ROUTES = "(other)";
+
+/** What load balancers and monitors ask for, whether or not a visitor can get through. */
+const HEALTH_CHECK =
+  /\/_?(?:health(?:z|[-_]?check)?|(?:ready|live)z?|readiness|liveness|ping|up|metrics)\/?$/i;
 
 /** A route's rank halves in a day. */
 const FADING = 0.5 ** (BUCKET_MS / DAY_MS);
@@ -21,6 +25,8 @@ export const siteSchema = z.object({
   ranks: z.record(z.string(), z.number()),
   /** By symptom, until when a finding on the whole site spoke for its routes. */
   spokenUntil: z.record(z.string(), z.number()),
+  /** While traffic has stopped, the routes that stopped with it. */
+  missed: z.array(z.string()).optional(),
 });
 
 export type Site = z.output<typeof siteSchema>;
@@ -78,6 +84,37 @@ function chooseRoutes({ routes, ranks }: Site, { at, counts }: Slice<RouteCounts
   }
 }
 
+export function isHealthCheck(route: string): boolean {
+  return HEALTH_CHECK.test(route);
+}
+
+/**
+ * How many of these requests show that visitors come. What a scanner asks for in vain does not, and
+ * neither does a nightly export while the routes that stopped stay silent.
+ */
+export function visitsIn(
+  { routes, missed = [] }: Site,
+  counts: Record<string, RouteCounts>,
+): number {
+  if (missed.length > 0 && !missed.some((name) => counts[name])) {
+    return 0;
+  }
+
+  return Object.entries(counts)
+    .filter(([name]) => !isHealthCheck(name))
+    .reduce(
+      (sum, [name, { count, statuses }]) =>
+        sum + count - (name in routes ? 0 : (statuses[404] ?? 0)),
+      0,
+    );
+}
+
+function routesSilentSince({ routes }: Site, since: number): string[] {
+  return Object.entries(routes)
+    .filter(([, { lastAt }]) => since - HOUR_MS <= lastAt && lastAt <= since)
+    .map(([name]) => name);
+}
+
 /** Takes one bucket of requests into the series of the site and of its busiest routes. */
 export function stepSite(state: Site, series: Series, slice: Slice<RouteCounts>): void {
   const { at, counts } = slice;
@@ -90,18 +127,22 @@ export function stepSite(state: Site, series: Series, slice: Slice<RouteCounts>)
   rankRoutes(state, counts);
   chooseRoutes(state, slice);
 
-  // What a scanner asks for in vain is no sign that visitors still come.
-  const strays = Object.entries(counts).filter(([name]) => !(name in state.routes));
-  const traffic = strays.reduce((left, [, { statuses }]) => left - (statuses[404] ?? 0), all.count);
+  const traffic = visitsIn(state, counts);
 
   state.site ??= newScope(at, traffic);
   stepScope(state.site, series, { name: SITE, at, counts: all, traffic, mayStop: true });
 
+  const { flow } = state.site;
+
+  state.missed = isStopped(flow)
+    ? (state.missed ?? routesSilentSince(state, flow.lull?.since ?? at))
+    : undefined;
+
   const isCrowded = countBetween(counts[OTHER_ROUTES]?.statuses ?? {}, 100, 399) > 0;
-  const mayStop = !isCrowded && !state.site.flow.lull;
 
   for (const [name, scope] of Object.entries(state.routes)) {
     const own = counts[name] ?? NO_REQUESTS;
+    const mayStop = !isCrowded && (!flow.lull || isHealthCheck(name));
 
     stepScope(scope, series, { name, at, counts: own, traffic: own.count, mayStop });
 

@@ -28,6 +28,9 @@ const HABITUAL_PEAKS = 3;
 /** How long a process may take to get its memory back after a restart. */
 const REFILL_MS = 6 * HOUR_MS;
 
+/** A climb of memory that ended below this did no harm, whatever was forecast. */
+const HARMLESS_PEAK_PERCENT = 70;
+
 const sampleSchema = z.object({ at: z.number(), value: z.number() });
 const gaugeSchema = z.object({
   samples: z.array(sampleSchema),
@@ -128,7 +131,10 @@ function isRefilling({ isMemory, percent }: Resource, peaks: Gauge["peaks"], now
   return (
     isMemory &&
     peaks.some(
-      ({ at, value, wasRaised }) => !wasRaised && now - at < REFILL_MS && percent <= value + 2,
+      ({ at, value, wasRaised }) =>
+        (!wasRaised || value < HARMLESS_PEAK_PERCENT) &&
+        now - at < REFILL_MS &&
+        percent <= value + 2,
     )
   );
 }

@@ -1,11 +1,10 @@
 import type { RouteCounts } from "@watch/logs";
 import type { Sources } from "../check.js";
-import { countBetween, sumRequests } from "../logs/request-counts.js";
 import type { Sighting } from "../sighting.js";
 import { BUCKET_MINUTES, DAY_MS, HOUR_MS } from "../time.js";
 import { clockTime, rate } from "../wording.js";
 import { isByTheClock, type Stop, stopOf } from "./flow.js";
-import type { Site } from "./routes.js";
+import { isHealthCheck, type Site, visitsIn } from "./routes.js";
 import { type Scope, SITE, seriesOf } from "./scope.js";
 
 const MAX_ROUTES_RAISED = 3;
@@ -81,16 +80,17 @@ function sight(name: string, stop: Stop, sources: Sources): Sighting {
 
 /** Traffic that has stopped: all of it, or else that of single routes. */
 export function sightStops(
-  { site, routes, ranks }: Site,
+  state: Site,
   open: Record<string, RouteCounts>,
   sources: Sources,
 ): Sighting[] {
+  const { site, routes, ranks } = state;
+
   if (!site) {
     return [];
   }
 
-  const { count, statuses } = sumRequests(Object.values(open));
-  const whole = stopOf(site.flow, count - countBetween(statuses, 404, 404), sources.now);
+  const whole = stopOf(site.flow, visitsIn(state, open), sources.now);
 
   if (whole) {
     return [sight(SITE, whole, sources)];
@@ -104,6 +104,13 @@ export function sightStops(
 
     return stop && isEstablished(scope, site) && !isRenamed(name, later) ? [{ name, ...stop }] : [];
   });
+
+  // At an hour with no visitors, only the health checks show that nothing gets through.
+  const unchecked = stops.find(({ name }) => isHealthCheck(name));
+
+  if (unchecked && Object.values(routes).every(({ lastAt }) => lastAt <= unchecked.since)) {
+    return [sight(SITE, unchecked, sources)];
+  }
 
   if (stops.length > 1 && areOnlyMonitorsLeft(Object.values(routes))) {
     return [sight(SITE, stopOfVisitors(stops, site, Object.values(routes)), sources)];

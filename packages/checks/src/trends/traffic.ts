@@ -60,12 +60,14 @@ async function look(context: CheckContext<State>): Promise<Look<State>> {
 
   await forEachSlice(ended, context.signal, (slice) => stepSite(state, context.series, slice));
 
+  const stops = sightStops(state, open.counts, context);
+  const reason = "all traffic has stopped";
+
   return {
-    sightings: [
-      ...sightRequests(state, context),
-      ...sightStops(state, open.counts, context),
-      ...sightHangs(logs.buckets, context),
-    ],
+    sightings: [...sightRequests(state, context), ...stops, ...sightHangs(logs.buckets, context)],
+    gaps: stops.some(({ key }) => key === "traffic:stopped")
+      ? [{ kind: "skipped", subject: "Single routes", reason, hides: ["unused:*"] }]
+      : [],
     state,
     summary: summarise(state, context),
   };
@@ -84,7 +86,8 @@ export const trafficCheck = defineCheck({
       "throttled:*": "At least 10% of requests get a 429 for 15 minutes, and not only a scanner's.",
       "gone:*": "A route that used to answer gives 404 to most requests for 15 minutes.",
       "unused:*": "A route that is in steady use at this hour gets no requests, while others do.",
-      "traffic:stopped": "Requests have stopped, or nearly, for longer than chance explains.",
+      "traffic:stopped":
+        "Requests have stopped, or nearly, for longer than chance explains. Those for a health check, such as `/healthz`, are no sign that visitors get through.",
       "traffic:hanging":
         "On several routes, a quarter of all requests are given up after 10 seconds or more. This needs no history.",
     },

@@ -8,7 +8,7 @@ import { habitOf, habitsSchema, learnHabits, tellOnce } from "./habits.js";
 import { type Logs, readLogs } from "./read-logs.js";
 import { restartsIn } from "./restarts.js";
 import { errorsIn, sightError, titleOf } from "./sight-error.js";
-import { followPlaces, gapsIn } from "./unread.js";
+import { followPlaces, gapsIn, sightMissingLogs } from "./unread.js";
 
 /** A first look may have gigabytes to read. */
 const TIMEOUT_MS = 10 * 60_000;
@@ -91,6 +91,7 @@ async function look(context: CheckContext<State>): Promise<Look<State>> {
       ...notices,
       ...leftOver.sightings,
       ...sightLostEntries(logs),
+      ...sightMissingLogs(logs, settings, places),
     ],
     events: restartsIn(logs),
     gaps: [...gapsIn(logs, settings, places, now), ...leftOver.gaps],
@@ -111,6 +112,7 @@ export const errorLogsCheck = defineCheck({
       "log:more":
         "A look raises up to 50 new kinds and 100 familiar ones, and this lists the rest.",
       "log:gap": "A log was emptied or replaced before all of it had been read.",
+      "log:missing:*": "A file that `logs` names has never been there. This is told once.",
     },
   },
   state: stateSchema,

@@ -1,3 +1,4 @@
+import { basename, dirname } from "node:path";
 import type { CheckSettings } from "../settings.js";
 
 const LOG_NAMES = ["*.log", "*.log[.-][0-9]*", "*.log.gz"];
@@ -27,13 +28,39 @@ export function isToolLog(path: string, settings: LogSettings): boolean {
   return namedLogs(settings).length === 0 && TOOL_LOGS.some((name) => path.includes(name));
 }
 
-/** The fixed start of each pattern, such as `storage/logs`, with whether a log was found there. */
-export function logPlaces(settings: LogSettings, files: readonly string[]): Map<string, boolean> {
-  const places = logPatterns(settings)
-    .map((pattern) => pattern.replace(/^\.\/|(^|\/)[^/]*[*?[{].*|\/$/g, ""))
-    .filter((place) => place !== "");
+function fixedStartOf(pattern: string): string {
+  return pattern.replace(/^\.\/|(^|\/)[^/]*[*?[{].*|\/$/g, "");
+}
+
+/**
+ * The fixed start of each pattern, such as `storage/logs`, and the folders in those that hold or
+ * held a log, with whether one is there now. A folder that is named for a day or a release may go.
+ */
+export function logPlaces(
+  settings: LogSettings,
+  files: readonly string[],
+  known: readonly string[],
+): Map<string, boolean> {
+  const starts = logPatterns(settings).map(fixedStartOf).filter(Boolean);
+  const folders = [...files.map(dirname), ...known].filter((folder) =>
+    starts.some(
+      (start) => folder.startsWith(`${start}/`) && !/\d/.test(folder.slice(start.length)),
+    ),
+  );
 
   return new Map(
-    places.map((place) => [place, files.some((file) => `${file}/`.startsWith(`${place}/`))]),
+    [...new Set([...starts, ...folders])].map((place) => [
+      place,
+      files.some((file) => `${file}/`.startsWith(`${place}/`)),
+    ]),
+  );
+}
+
+/** The files that the owner named and that are not there, while others are. */
+export function missingLogs(settings: LogSettings, files: readonly string[]): string[] {
+  const names = new Set(files.flatMap((file) => file.split("/")));
+
+  return namedLogs(settings).filter(
+    (path) => files.length > 0 && !/[*?[{:]/.test(path) && !names.has(basename(path)),
   );
 }

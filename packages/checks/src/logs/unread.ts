@@ -1,8 +1,9 @@
 import type { Gap } from "../check.js";
 import type { CheckSettings } from "../settings.js";
+import type { Sighting } from "../sighting.js";
 import { listed } from "../text.js";
 import { DAY_MS } from "../time.js";
-import { logPlaces, namedLogs } from "./find-logs.js";
+import { logPlaces, missingLogs, namedLogs } from "./find-logs.js";
 import type { Logs } from "./read-logs.js";
 
 /** After this long, logs that went from one place while others stayed are taken to have moved. */
@@ -20,7 +21,7 @@ export function followPlaces(
   before: Places,
   now: number,
 ): Places {
-  const seenAt = [...logPlaces(settings, logs.files)].map(
+  const seenAt = [...logPlaces(settings, logs.files, Object.keys(before))].map(
     ([place, hasLogs]) => [place, hasLogs ? now : (before[place] ?? 0)] as const,
   );
 
@@ -51,4 +52,19 @@ export function gapsIn(logs: Logs, settings: CheckSettings, places: Places, now:
   }
 
   return [];
+}
+
+/** A named log that has never been there is a typing mistake, or one that the first error creates. */
+export function sightMissingLogs(logs: Logs, settings: CheckSettings, places: Places): Sighting[] {
+  const paths = logs.unreadable.length > 0 ? [] : missingLogs(settings, logs.files);
+
+  return paths
+    .filter((path) => !(path in places))
+    .map((path) => ({
+      key: `log:missing:${path}`,
+      severity: "minor",
+      title: `There is no log at ${path}`,
+      detail: "Check its name under `logs` in watchd.yaml. It will be read if it appears.",
+      once: true,
+    }));
 }

@@ -188,6 +188,27 @@ describe("health, on logs", () => {
     },
   );
 
+  it("misses a folder of logs inside another, unless it is named for a day", async () => {
+    const { dir, look } = await watchHealth({
+      "logs/app.log": entry("INFO", "fine"),
+      "logs/worker/a.log": entry("INFO", "fine"),
+      "logs/2027-03-01/a.log": entry("INFO", "fine"),
+    });
+
+    await look();
+    renameSync(`${dir}/logs/2027-03-01`, `${dir}/archive`);
+    expect((await look()).verdict).not.toBe("unable_to_check");
+
+    renameSync(`${dir}/logs/worker`, `${dir}/elsewhere`);
+    expect((await look()).result).toContain("those in logs/worker are gone");
+  });
+
+  it("tells of a named log that is not there, beside one that is", async () => {
+    const files = { "watchd.yaml": "logs: [a.log, wroker.log]", "a.log": entry("INFO", "fine") };
+
+    expect((await (await watchHealth(files)).look()).result).toContain("no log at wroker.log");
+  });
+
   it("lets the disk's finding resolve while a log folder is missing", async () => {
     const disk = { ...CALM_HOST.disk, used_percent: 97 };
     const { look } = await watchHealth(

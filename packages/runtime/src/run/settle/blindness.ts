@@ -16,7 +16,9 @@ export function blindSpotsOf({ results }: ActiveRun): FailedLooks {
   return results.isBlind && results.failedLooks.length === 0 ? [NOTHING_READ] : results.failedLooks;
 }
 
-export function describeBlindness(agent: string, looks: FailedLooks): string {
+/** Checks that share a source fail for one reason, which is told once. */
+export function describeBlindness(agent: string, all: FailedLooks): string {
+  const looks = all.filter((look) => look === all.find(({ reason }) => reason === look.reason));
   const named = looks.slice(0, MAX_NAMED_SOURCES).map(describeFailedLook);
   const more = looks.length > named.length ? ` and ${looks.length - named.length} more` : "";
 

@@ -1,18 +1,21 @@
 import { spawn } from "node:child_process";
+import { existsSync } from "node:fs";
 import { constants } from "node:os";
+import type { Session } from "./session.js";
 
 const FORWARDED_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 /**
- * Runs a command as if Watch were not in between, and gives its exit code as a shell would.
- * With `keepsStdout`, its output goes to stderr.
+ * Runs a command in the project's folder, as if Watch were not in between, and gives its exit code
+ * as a shell would. Under `--json`, its output goes to stderr.
  */
 export function passThrough(
   [program = "", ...args]: readonly string[],
-  { keepsStdout = false } = {},
+  { dir, options }: Session,
 ): Promise<number> {
   const child = spawn(program, args, {
-    stdio: ["inherit", keepsStdout ? process.stderr : "inherit", "inherit"],
+    cwd: existsSync(dir) ? dir : undefined,
+    stdio: ["inherit", options.json ? process.stderr : "inherit", "inherit"],
   });
 
   // A terminal sends Ctrl-C to the command as well.

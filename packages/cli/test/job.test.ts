@@ -27,3 +27,12 @@ it.each([
     stderr: expect.stringContaining("its check-in was not recorded"),
   });
 });
+
+it("runs a job in the folder that -C names", async () => {
+  const { start } = await createProject({ files: { "shop/note.txt": "here\n" } });
+
+  expect(await start("-C", "shop", "job", "a", "--", "cat", "note.txt").ended).toMatchObject({
+    code: 0,
+    stdout: "here\n",
+  });
+});

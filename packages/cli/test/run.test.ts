@@ -37,6 +37,17 @@ describe("run", () => {
     expect((await watchd("run", "look", "-v")).stderr).toContain("watch.list_dir()");
   });
 
+  it("heads a model's all clear with the trouble that another agent found", async () => {
+    const { watchd } = await createProject({
+      files: { ...files, "logs/app.log": `${new Date().toISOString()} FATAL db gone\n` },
+      model: inTurn("watch.list_dir() return watch.all_clear()", "All clear."),
+    });
+
+    await watchd("run");
+
+    expect((await watchd("run", "look")).stdout).toMatch(/^Needs attention: db gone/);
+  });
+
   it("keeps log lines that look like markup", async () => {
     const text = "[ERROR]: timeout\n[ERROR]: refused\n\nin Vec<T> of <main>";
     const { watchd } = await createProject({ files, model: [{ text }] });

@@ -1,7 +1,6 @@
 import type { Command } from "commander";
 import { action } from "../action.js";
-import { hasFailed } from "../views/labels.js";
-import { describeRun } from "../views/run.js";
+import { concludeRun } from "./conclude-run.js";
 
 export function ask(program: Command): void {
   program
@@ -14,8 +13,7 @@ export function ask(program: Command): void {
         const task = words.join(" ");
         const run = await session.traced((watch, signal) => watch.ask(task, { incident, signal }));
 
-        session.print(run, describeRun);
-        session.failIf(hasFailed(run));
+        await concludeRun(session, run);
       }),
     );
 }

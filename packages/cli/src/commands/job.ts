@@ -32,7 +32,7 @@ async function record(
 /** The command starts at once, and nothing that befalls the check-in changes its outcome. */
 async function runJob(session: Session, name: string, command: string[]): Promise<void> {
   const startedAt = Date.now();
-  const ending = passThrough(command, { keepsStdout: session.options.json }).then((exitCode) => ({
+  const ending = passThrough(command, session).then((exitCode) => ({
     at: Date.now(),
     exitCode,
   }));

@@ -16,7 +16,7 @@ function describeWindow({ quiet_until: until }: Pick<Status, "quiet_until">): st
 
 /** A deploy must not fail because Watch cannot be told of it. */
 async function quietAround(session: Session, command: string[]): Promise<void> {
-  const run = (): Promise<number> => passThrough(command, { keepsStdout: session.options.json });
+  const run = (): Promise<number> => passThrough(command, session);
 
   const watch = await session.open().catch((error) => {
     session.stderr.write(

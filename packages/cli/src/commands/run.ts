@@ -1,7 +1,6 @@
 import type { Command } from "commander";
 import { action } from "../action.js";
-import { hasFailed } from "../views/labels.js";
-import { describeRun } from "../views/run.js";
+import { concludeRun } from "./conclude-run.js";
 
 export function run(program: Command): void {
   program
@@ -12,8 +11,7 @@ export function run(program: Command): void {
       action(async (session, agent: string) => {
         const run = await session.traced((watch, signal) => watch.run(agent, { signal }));
 
-        session.print(run, describeRun);
-        session.failIf(hasFailed(run));
+        await concludeRun(session, run);
       }),
     );
 }

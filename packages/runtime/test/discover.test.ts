@@ -247,6 +247,39 @@ it("takes the password of a Compose file's Redis from its command", async () => 
   expect(await valuesIn(dir)).toContain("redis redis redis://:${CACHE_PASSWORD}@127.0.0.1:16379");
 });
 
+it.each([
+  [
+    { ".env": "POSTGRES_SERVER=db.test\nPOSTGRES_DB=shop\nPOSTGRES_USER=shop" },
+    "databases shop postgres://shop@db.test/shop",
+  ],
+  [
+    { ".env": "BROKER_URL=redis://cache.test/0\nRESULT_URL=redis://cache.test/1" },
+    "redis broker ${BROKER_URL}",
+  ],
+  [
+    {
+      ".env": "MYSQL_ROOT_PASSWORD=plum-otter",
+      "compose.yaml": "include: [deploy/db.yaml]",
+      "deploy/db.yaml": `services:
+  db:
+    image: mariadb:11
+    environment: [MYSQL_ROOT_PASSWORD, MARIADB_DATABASE=shop]
+    ports: ["13306:3306"]`,
+    },
+    "databases shop mysql://root:${MYSQL_ROOT_PASSWORD}@127.0.0.1:13306/shop",
+  ],
+])("proposes each server once, with its login: %#", async (files, value) => {
+  const values = await valuesIn(scratchDir(files));
+
+  expect(values.filter((one) => !one.startsWith("logs"))).toEqual([value]);
+});
+
+it("proposes no health route that a router may have under a prefix", async () => {
+  const files = { ".env": "APP_URL=https://shop.test", "app.js": "router.get('/health', show)" };
+
+  expect(await valuesIn(scratchDir(files))).toEqual([expect.stringMatching(/shop\.test$/)]);
+});
+
 it("names a database's URL that does not parse", async () => {
   const dir = scratchDir({ ".env": "DATABASE_URL=postgres://shop:plum#otter@db.test/shop" });
 

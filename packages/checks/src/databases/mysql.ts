@@ -97,7 +97,7 @@ async function readParts(
   server: Connections & Server,
 ): Promise<Part[]> {
   const replication = /mariadb/i.test(server.version) ? "REPLICA MONITOR" : "REPLICATION CLIENT";
-  const remedy = `Name a monitoring account in its URL. To make one: CREATE USER watch IDENTIFIED BY '<password>'; GRANT PROCESS, ${replication} ON *.* TO watch;`;
+  const remedy = `Name a monitoring account in its URL, and no database. To make one: CREATE USER watch IDENTIFIED BY '<password>'; GRANT PROCESS, ${replication} ON *.* TO watch;`;
 
   const orGap =
     (topic: string) =>

@@ -46,10 +46,11 @@ export function isSlow(visit: Visit, { slowMs = DEFAULT_SLOW_MS }: UrlTarget): b
 /** Each try is told, since a quick second one must not hide a first that hung. */
 export function describeTries(tries: readonly Visit[]): string {
   return tries
-    .map(
-      ({ status, error, latency_ms }) =>
-        `${status ? `HTTP ${status}` : error} after ${describeDuration(latency_ms)}`,
-    )
+    .map(({ status, error, latency_ms }) => {
+      const outcome = status ? `HTTP ${status}` : error?.replace(/ after [\d.]+ m?s$/, "");
+
+      return `${outcome} after ${describeDuration(latency_ms)}`;
+    })
     .join(", then ");
 }
 

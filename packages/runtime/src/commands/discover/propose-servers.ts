@@ -26,22 +26,28 @@ function decoded(part: string): string {
   return attempt(() => decodeURIComponent(part)) ?? part;
 }
 
-/** The same for two URLs of one database, whoever logs in. */
+/** The same for two URLs of one database, whoever logs in. A Redis is checked whole. */
 export function identityOf(url: URL): string {
   const kind = kindOf(url.protocol);
   const host = isLoopback(url.hostname) ? "localhost" : url.hostname;
-  const database = url.pathname.slice(1) || (kind === "redis" ? "0" : "");
+  const database = kind === "redis" ? "" : url.pathname.slice(1);
 
   return [kind, host, url.port || (kind && DEFAULT_PORTS[kind]), database].join(" ");
 }
 
 /** The official images describe their first database and user in variables of their own. */
 function ownConnections({ name, image, env }: ComposeService): Connection[] {
-  const prefix = kindOf(image) && (image === "mariadb" && !env.MYSQL_USER ? image : kindOf(image));
+  const prefix = kindOf(image)?.toUpperCase();
+  const own: Variables = Object.fromEntries(
+    Object.entries(env).map(([key, value]) => [key.replace(/^MARIADB_/, "MYSQL_"), value]),
+  );
+  const defaults = {
+    POSTGRES_USER: "postgres",
+    MYSQL_USER: "root",
+    MYSQL_PASSWORD: own.MYSQL_ROOT_PASSWORD ?? "",
+  };
 
-  return prefix
-    ? findConnections({ POSTGRES_USER: "postgres", ...env, [`${prefix.toUpperCase()}_HOST`]: name })
-    : [];
+  return prefix ? findConnections({ ...defaults, ...own, [`${prefix}_HOST`]: name }) : [];
 }
 
 /** A service's name resolves only inside its network. Null when it publishes no port. */
@@ -150,5 +156,14 @@ export function proposeServers(survey: Survey, watchedUrls: string[]): Lead[] {
     })),
   );
 
-  return [...leads.values(), ...broken];
+  const unknown = survey.environments
+    .filter(({ variables }) => variables.DB_HOST && !variables.DB_CONNECTION)
+    .filter(() => !named.some(({ connection }) => connection.kind !== "redis"))
+    .filter(() => unnamed.length + watchedUrls.length === 0)
+    .map(({ source }) => ({
+      problem: `DB_HOST in ${source} does not say what kind of database it is, so that is left out.`,
+      remedy: "Put its URL in .env as WATCH_DATABASE_URL, and discover again.",
+    }));
+
+  return [...leads.values(), ...broken, ...unknown];
 }

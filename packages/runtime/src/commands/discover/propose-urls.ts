@@ -59,16 +59,21 @@ function fromContainers({ services }: Survey): Address[] {
   });
 }
 
+/** A process's further ports are mostly for gRPC or metrics. */
 function fromProcesses({ processes }: Survey): Address[] {
+  const rankOf = (port: number): number => (WEB_PORTS.includes(port) ? 0 : port);
+
   return processes.flatMap((one) =>
-    one.listeners.flatMap((listener) =>
-      listener.port && !NOT_HTTP_PORTS.includes(listener.port)
-        ? {
-            origin: `http://${listener.host}:${listener.port}`,
-            why: `${programOf(one)} (pid ${one.pid}) listens there, from this folder`,
-          }
-        : [],
-    ),
+    one.listeners
+      .flatMap((listener) =>
+        listener.port && !NOT_HTTP_PORTS.includes(listener.port) ? listener : [],
+      )
+      .toSorted((left, right) => rankOf(left.port) - rankOf(right.port))
+      .slice(0, 1)
+      .map(({ host, port }) => ({
+        origin: `http://${host}:${port}`,
+        why: `${programOf(one)} (pid ${one.pid}) listens there, from this folder`,
+      })),
   );
 }
 

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { basename, resolve } from "node:path";
+import { basename, dirname, resolve } from "node:path";
 import { parse as parseDotEnv } from "dotenv";
 import { type Document, isNode, parseDocument } from "yaml";
 import { z } from "zod";
@@ -46,7 +46,10 @@ const port = z.union([
   z.object({ published: z.string().optional(), target: z.string() }).transform(Object.values),
 ]);
 
-const envFile = z.union([z.string(), z.object({ path: z.string() }).transform(({ path }) => path)]);
+const filePath = z.union([
+  z.string(),
+  z.object({ path: z.string() }).transform(({ path }) => path),
+]);
 
 const service = z.object({
   container_name: z.string().optional(),
@@ -57,7 +60,7 @@ const service = z.object({
   ports: z.array(port).optional().catch(undefined),
   environment: environment.optional().catch(undefined),
   env_file: z
-    .union([envFile, z.array(envFile)])
+    .union([filePath, z.array(filePath)])
     .optional()
     .catch(undefined),
   healthcheck: z.object({ test: z.unknown() }).optional().catch(undefined),
@@ -67,6 +70,8 @@ const composeFile = z.object({
   name: z.string().optional(),
   services: z.record(z.string(), service).default({}),
 });
+
+const including = z.object({ include: z.array(filePath) });
 
 type Service = z.output<typeof service>;
 
@@ -97,6 +102,13 @@ function merged(name: string, earlier: Service, later: Service, document: Docume
     ports: [...((keeps("ports") && earlier.ports) || []), ...(later.ports ?? [])],
     environment: { ...(keeps("environment") && earlier.environment), ...later.environment },
   };
+}
+
+/** The file, after those that it includes. */
+function withIncluded(path: string): string[] {
+  const { data } = including.safeParse(attempt(() => parseDocument(textAt(path)).toJS()));
+
+  return [...(data?.include ?? []).map((file) => resolve(dirname(path), file)), path];
 }
 
 function mergeFiles(
@@ -131,10 +143,15 @@ function mergeFiles(
 
 function describeService(
   root: string,
+  variables: Variables,
   { image, build, command, ports = [], environment = {}, env_file = [], healthcheck }: Service,
 ): Omit<ComposeService, "name" | "container"> {
   const ofFiles = [env_file].flat().map((file) => parseDotEnv(textAt(resolve(root, file))));
-  const own = Object.entries(environment).filter(([, value]) => typeof value === "string");
+
+  // A name with no value is passed through from `.env`.
+  const own = Object.entries(environment)
+    .map(([name, value]) => [name, value || variables[name]])
+    .filter(([, value]) => typeof value === "string");
 
   // Redis's image takes its password as a flag, and not as a variable.
   const password = /--requirepass[ =]+["']?([^\s"']+)/.exec([command].flat().join(" "))?.[1];
@@ -164,7 +181,7 @@ export function readCompose(root: string, variables: Variables): Compose | undef
   }
 
   const data = mergeFiles(
-    files.map((file) => resolve(root, file)),
+    files.flatMap((file) => withIncluded(resolve(root, file))),
     variables,
   );
 
@@ -182,7 +199,7 @@ export function readCompose(root: string, variables: Variables): Compose | undef
     .map(([name, declared]) => ({
       name,
       container: declared.container_name ?? `${project}-${name}-1`,
-      ...describeService(root, declared),
+      ...describeService(root, variables, declared),
     }));
 
   return { files, services };

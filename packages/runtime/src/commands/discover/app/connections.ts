@@ -41,7 +41,7 @@ function fromUrl(variable: string, value: string): Connection[] {
 
 /** `DB_HOST` with `DB_PORT`, `DB_USERNAME` and so on; also `PGHOST` and `REDIS_HOST`. */
 function fromParts(hostVariable: string, variables: Variables): Connection[] {
-  const prefix = /^(.+?)HOST(NAME)?$/.exec(hostVariable)?.[1];
+  const prefix = /^(.+?)(HOST|HOSTNAME|SERVER)$/.exec(hostVariable)?.[1];
 
   const part = (...names: string[]): string =>
     names.map((name) => variables[prefix + name]).find((value) => value && value !== "null") ?? "";
@@ -52,7 +52,8 @@ function fromParts(hostVariable: string, variables: Variables): Connection[] {
     kindOf(prefix?.replace(/_$/, "")) ??
     kindOf(Object.entries(DEFAULT_PORTS).find(([, usual]) => usual === Number(port))?.[0]);
 
-  const url = kind && URL.parse(`${kind}://${part("HOST", "HOSTNAME")}${port && `:${port}`}`);
+  const url =
+    kind && URL.parse(`${kind}://${part("HOST", "HOSTNAME", "SERVER")}${port && `:${port}`}`);
 
   if (!prefix || !kind || !url?.hostname || /sqlite/.test(part("CONNECTION", "ENGINE"))) {
     return [];

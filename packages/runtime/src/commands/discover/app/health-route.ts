@@ -10,8 +10,9 @@ const ROUTE_FILES = [
   "{,src/,app/}{app,main,server,index}.{js,mjs,cjs,ts,py,go}",
 ];
 
+/** A router or a blueprint may be mounted under any prefix. */
 const ROUTE =
-  /^(?!\s*(?:#|\/\/)).*?(?:\b(?:path|get|GET|route|HandleFunc)\s*\(?|\bhealth:)\s*["'](?:GET )?\/?((?:api\/)?(?:healthz?|up)\/?)["']/m;
+  /^(?!\s*(?:#|\/\/|@?(?:\w*[rR]outer|\w*bp|\w*blueprint|api|v\d)\.)).*?(?:\b(?:path|get|GET|route|HandleFunc)\s*\(?|\bhealth:)\s*["'](?:GET )?\/?((?:api\/)?(?:healthz?|up)\/?)["']/m;
 
 /** The path of the application's own health page. It costs the least, and needs no login. */
 export function findHealthRoute(root: string): string | undefined {

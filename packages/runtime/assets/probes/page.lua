@@ -124,9 +124,14 @@ state = {
   subject = digest_of(args.url .. "\n" .. table.concat(args.ignore, "\n")),
   digest = digest_of(table.concat(lines, "\n")),
   lines = start_of(lines),
+  format = 2,
 }
 
-if last.subject ~= state.subject then
+-- Lines of format 1 were read as UTF-8 whatever their charset, and with a narrower mask.
+local is_comparable = last.format == 2
+  or not (table.concat(last.lines or {}):find("\u{FFFD}") or text:find("[masked]", 1, true))
+
+if last.subject ~= state.subject or not is_comparable then
   return ("First look at `%s`: %d lines to compare with next time."):format(site, #lines)
 end
 

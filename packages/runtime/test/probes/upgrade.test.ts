@@ -1,7 +1,8 @@
 import { join } from "node:path";
 import { openStore } from "@watch/store";
+import { serveOnLoopback } from "@watch/testing/loopback";
 import { expect, it, onTestFinished } from "vitest";
-import { CALM_HOST, watchHealth } from "./support.js";
+import { CALM_HOST, watchHealth, watchProbe } from "./support.js";
 
 async function storeOf(dir) {
   const store = await openStore(join(dir, ".watchd/watchd.db"));
@@ -100,4 +101,26 @@ it("titles a 500 with its route and status, and keeps it muted under its new key
   expect(run.findings).toContainEqual(
     expect.objectContaining({ title: "GET /checkout returned 500", state: "snoozed" }),
   );
+});
+
+it("takes a page that was read in the wrong charset for no change", async () => {
+  const server = await serveOnLoopback((_request, response) => response.end("möglich"));
+
+  onTestFinished(() => server.close());
+
+  const { dir, look } = await watchProbe(
+    `probe: builtin:page\nprobe_args: { url: "${server.url}" }`,
+    {},
+    { settings: { fetch: { allow_hosts: ["127.0.0.1"] } } },
+  );
+  const { state } = await storeOf(dir);
+  const key = { kind: "bookmark", host: "local", name: "probe" };
+
+  await look();
+
+  const { subject } = (await state.get(key)).probeState;
+
+  await state.put(key, { probeState: { subject, digest: "0", lines: ["m\uFFFDglich"] } });
+
+  expect(await look()).toMatchObject({ open: {}, result: expect.stringContaining("First look") });
 });

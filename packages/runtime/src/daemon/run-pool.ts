@@ -2,9 +2,13 @@ import PQueue from "p-queue";
 import type { Slot } from "../agenda/agenda.js";
 import type { ProjectContext } from "../project/follow-project.js";
 
-/** Runs slots side by side, up to `max_concurrent_runs`, and never two of one agent. */
+/**
+ * Runs slots side by side, up to `max_concurrent_runs`, and never two of one agent.
+ * A critical agent takes no place, since others may all be waiting for a model.
+ */
 export class RunPool {
   readonly #queue = new PQueue();
+  readonly #criticalQueue = new PQueue();
   readonly #running = new Set<string>();
   #offered: readonly Slot[] = [];
 
@@ -29,11 +33,11 @@ export class RunPool {
 
   /** Waits for the slot's turn, then for its run. */
   run(slot: Slot, isStillWanted = (): boolean => true): Promise<void> {
-    const { name } = slot.agent;
+    const { name, critical } = slot.agent;
 
     this.#queue.concurrency = this.context.project().settings.maxConcurrentRuns;
 
-    return this.#queue.add(async () => {
+    return (critical ? this.#criticalQueue : this.#queue).add(async () => {
       if (isStillWanted() && !this.isRunning(name)) {
         this.#running.add(name);
         await this.work(slot).finally(() => this.#running.delete(name));
@@ -41,7 +45,7 @@ export class RunPool {
     });
   }
 
-  idle(): Promise<void> {
-    return this.#queue.onIdle();
+  async idle(): Promise<void> {
+    await Promise.all([this.#queue.onIdle(), this.#criticalQueue.onIdle()]);
   }
 }

@@ -1,4 +1,4 @@
-import { readdirSync, statSync } from "node:fs";
+import { existsSync, readdirSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { messageOf, WatchError } from "../contracts/watch-error.js";
@@ -115,6 +115,7 @@ export function openProject(options: ProjectOptions = {}): ProjectReader {
   const cache = new FileCache();
   let last: { listing: Listing; project: Project } | undefined;
   let lastConfiguration: Configuration | undefined;
+  let hadAgents = false;
 
   function load(listing: Listing): Project {
     const pathsIn = (folder: keyof Listing): string[] =>
@@ -151,6 +152,12 @@ export function openProject(options: ProjectOptions = {}): ProjectReader {
 
   function read(): Project {
     const listing = { goals: listMarkdown(dir, "goals"), agents: listMarkdown(dir, "agents") };
+
+    if (hadAgents && !existsSync(join(dir, "agents"))) {
+      throw mistakeAt("agents", "this folder is now missing. If that is meant, restart Watch.");
+    }
+
+    hadAgents = listing.agents.length > 0;
 
     if (!last || !isDeepStrictEqual(listing, last.listing) || !cache.isFresh()) {
       // If loading throws, the next call must load again, and not fall back on the old project.

@@ -28,6 +28,10 @@ async function reasonNotWatching(
     return "no run has ended yet";
   }
 
+  if (scheduled.length === 0 && runs[0]?.trigger === "schedule") {
+    return "no agent has a schedule any more";
+  }
+
   const isOverdue = active.some(
     ({ next_due_at: dueAt }) =>
       !scheduler.last_tick_at || Date.parse(now) - Date.parse(dueAt ?? now) > OVERDUE_MS,

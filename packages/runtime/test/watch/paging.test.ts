@@ -258,6 +258,17 @@ describe("what was never delivered", () => {
     expect(world.messages().filter((text) => text.includes("echo mend"))).toHaveLength(1);
   });
 
+  it("still stops the heartbeat after an Ack", async () => {
+    const world = await paged(STUCK);
+
+    world.telegram.failWhen(() => ({ status: 403 }));
+    await world.tick();
+    await world.watch.ack(1);
+    await world.tick();
+
+    expect((await world.watch.status()).is_cut_off).toBe(true);
+  });
+
   it("is not sent once it is muted, and then stops no heartbeat", async () => {
     const world = await paged(STUCK);
 

@@ -1,6 +1,18 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
 import { serveOnLoopback } from "@watch/testing/loopback";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { agentFile, allClear, createWorld, DAY, HOUR, MINUTE, until } from "./world.js";
+import {
+  agentFile,
+  allClear,
+  createWorld,
+  DAY,
+  HOUR,
+  MINUTE,
+  monitor,
+  STUCK,
+  until,
+} from "./world.js";
 
 function probes(schedules: Record<string, string>, code = 'return "ok"') {
   const agents = Object.entries(schedules).map(([name, schedule]) => [
@@ -100,6 +112,47 @@ describe("slots", () => {
 
     expect(await world.tick()).toHaveLength(4);
     expect(most).toBe(2);
+  });
+
+  it("keep no critical agent waiting behind a model", async () => {
+    const world = await createWorld({
+      files: {
+        "agents/a.md": agentFile("schedule: 1h"),
+        ...monitor({ frontmatter: "critical: true", state: STUCK }),
+      },
+      settings: { max_concurrent_runs: 1 },
+      model: () => new Promise(() => {}),
+    });
+
+    await world.watch.start();
+    await until(() => expect(world.model.requests).toHaveLength(1));
+    world.write({ "state.txt": "disk|major|Disk is gone" });
+
+    await until(() => {
+      world.advance(MINUTE);
+      expect(world.messages().join()).toContain("Disk is gone");
+    });
+  });
+
+  it("go on, and say so, when the folder of agents disappears", async () => {
+    const world = await createWorld({ files: monitor() });
+
+    await world.tick();
+    rmSync(join(world.dir, "agents"), { recursive: true });
+    world.write({ "state.txt": STUCK });
+    await world.tick();
+
+    expect(world.messages().join()).toMatch(/folder is now missing.*Queue is stuck/s);
+  });
+
+  it("are missed by a process that starts without them", async () => {
+    const world = await createWorld({ files: monitor() });
+
+    await world.tick();
+    rmSync(join(world.dir, "agents"), { recursive: true });
+    await world.restart();
+
+    expect((await world.watch.status()).health.state).toBe("not_watching");
   });
 });
 

@@ -280,7 +280,10 @@ const reporting = {
 };
 
 const operation = {
-  max_concurrent_runs: key(count(1, 1000).prefault(4), "Scheduled runs side by side."),
+  max_concurrent_runs: key(
+    count(1, 1000).prefault(4),
+    "Scheduled runs side by side, not counting those of critical agents.",
+  ),
   plan_ttl: key(duration("1s", "365d").prefault("7d"), "How long a plan can be approved."),
   retention: key(
     duration("1s", "3650d").prefault("30d"),

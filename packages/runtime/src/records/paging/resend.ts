@@ -88,7 +88,7 @@ async function followUp(
 
 /**
  * What each failing channel last refused, since only a delivery can show that it works again.
- * If that tells of an incident that is no longer news, the channel gets the benefit of the doubt.
+ * If that calls an incident open that is over or muted, the channel gets the benefit of the doubt.
  */
 async function lastRefused(
   tables: Tables,
@@ -98,11 +98,11 @@ async function lastRefused(
   const worthTrying: MessageRecord[] = [];
 
   for (const copy of unsent.filter(({ id, state }) => state === "refused" && ids.includes(id))) {
-    const message = bodyOf(copy);
+    const { incident } = bodyOf(copy);
 
     if (
-      message.incident?.state === "open" &&
-      !(await isStillNews(tables, { message, runId: null }))
+      incident?.state === "open" &&
+      (await tables.incidents.get(Number(incident.id)))?.endedAt !== null
     ) {
       await markWorking(tables, copy.channel);
     } else {

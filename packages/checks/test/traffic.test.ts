@@ -158,10 +158,24 @@ describe("after half an hour of logs", () => {
     expect((await site.after(8 * HOUR, () => [])).titles).toEqual([]);
   });
 
+  it("takes the morning's rise for no crawler, when it is throttled", async () => {
+    const site = shop(TUESDAY);
+    const write = (isThrottled) => (at) =>
+      times(at % DAY >= 8 * HOUR && at % DAY < 18 * HOUR ? 20 : 3, (index) =>
+        request(at, "GET /", { status: isThrottled && index % 3 === 0 ? 429 : 200 }),
+      );
+
+    await site.after(2 * DAY + 8 * HOUR, write(false));
+
+    expect((await site.after(30 * MINUTE, write(true))).titles).toEqual([
+      expect.stringContaining("throttled"),
+    ]);
+  });
+
   it("takes neither health checks nor an export for the return of visitors", async () => {
     const site = shop();
     const probe = (at) => times(30, () => request(at, "GET /healthz"));
-    const exporting = (at) => [probe(at), times(30, () => request(at, "GET /export"))];
+    const exporting = (at) => [probe(at), times(2, () => request(at, "GET /export"))];
 
     await site.after(HOUR, (at) => [probe(at), visitors(at)]);
 
@@ -171,7 +185,11 @@ describe("after half an hour of logs", () => {
       ]);
     }
 
-    expect((await site.after(10 * MINUTE, visitors)).titles).toEqual([]);
+    const moved = (at) => times(40, () => request(at, "GET /en/home"));
+
+    expect((await site.after(10 * MINUTE, moved)).titles.join()).not.toContain(
+      "Traffic has stopped",
+    );
   });
 
   it("takes a night with no requests for no recovery of a failing route", async () => {

@@ -87,12 +87,12 @@ export function createReadFile(workspace: Workspace): Capability {
         await requireText(file);
 
         if (offset === undefined && limit === undefined) {
-          return readWhole(file, maskedFor(file.path, workspace));
+          return readWhole(file, await maskedFor(file.path, workspace));
         }
 
         const range = { offset: offset ?? 1, limit: limit ?? Number.POSITIVE_INFINITY };
 
-        return readPage(file, range, maskedFor(file.path, workspace), context.signal);
+        return readPage(file, range, await maskedFor(file.path, workspace), context.signal);
       }),
   });
 }

@@ -80,7 +80,7 @@ export function createTailFile(workspace: Workspace): Capability {
       withFile(workspace.scope.locate(path), context, async (file) => {
         await requireText(file, file.bytes - SAMPLE_BYTES);
 
-        return readTail(file, lines, maskedFor(file.path, workspace));
+        return readTail(file, lines, await maskedFor(file.path, workspace));
       }),
   });
 }

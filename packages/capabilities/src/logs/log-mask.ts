@@ -1,6 +1,8 @@
 import { hash } from "node:crypto";
 import { resolve } from "node:path";
+import { compileGlob } from "../glob-pattern.js";
 import type { Surroundings } from "../options.js";
+import { pathBelow } from "../paths.js";
 import type { Mask } from "../secrets/mask.js";
 
 const STAND_IN_DOMAIN = "email.invalid";
@@ -41,20 +43,29 @@ export function standInCluesFor(pattern: string): string[] {
   return /u0[\da-f]{8}|email\W+invalid/.test(pattern) ? ["@|%40"] : [];
 }
 
-/** A glob is judged by its fixed start and end, which may take in a file too many. */
-function isNamedLog(path: string, { logSources = [], readRoot = "/" }: Surroundings): boolean {
-  const absolute = resolve(readRoot, path);
+async function isNamedLog(
+  path: string,
+  { logSources = [], readRoot = "/" }: Surroundings,
+): Promise<boolean> {
+  const globs = await Promise.allSettled(logSources.map(compileGlob));
 
-  return logSources.some((glob) => {
-    const fixed = resolve(readRoot, glob).split(/[*?[\]{}]/);
+  return globs.some((glob) => {
+    if (glob.status === "rejected") {
+      return false;
+    }
 
-    return absolute.startsWith(fixed[0] ?? "") && absolute.endsWith(fixed.at(-1) ?? "");
+    const rest = pathBelow(resolve(readRoot, glob.value.base), resolve(readRoot, path));
+
+    return rest === "" || (rest !== undefined && glob.value.matches(rest.split("/")));
   });
 }
 
 /** The same surroundings, with the mask that suits this file. */
-export function maskedFor<Given extends Surroundings>(path: string, surroundings: Given): Given {
-  const isLog = LOG_PATH.test(path) || isNamedLog(path, surroundings);
+export async function maskedFor<Given extends Surroundings>(
+  path: string,
+  surroundings: Given,
+): Promise<Given> {
+  const isLog = LOG_PATH.test(path) || (await isNamedLog(path, surroundings));
 
   return isLog ? { ...surroundings, mask: logMaskOf(surroundings) } : surroundings;
 }

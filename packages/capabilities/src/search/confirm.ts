@@ -55,7 +55,7 @@ export async function maskCandidates(
   for (const [name, found] of groupByFile(candidates).filter(([name]) => isWanted(name))) {
     const lines = found.some(needsContext) ? await withContext(name, found, search) : found;
     const path = join(search.cwd, name);
-    const { mask } = maskedFor(
+    const { mask } = await maskedFor(
       pathBelow(search.workspace.scope.root, path) ?? path,
       search.workspace,
     );

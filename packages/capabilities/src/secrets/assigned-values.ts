@@ -125,24 +125,22 @@ function findBare(text: string, start: number, site: Site): Span | undefined {
   const from = /["']/.test(text.charAt(start)) ? start + 1 : start;
   const window = text.slice(from, from + JUDGED_LENGTH);
   const value = matchAt(BARE_VALUE, window, 0)?.[0] ?? "";
-  const mayHoldSigns = site.kind === "password" || site.kind === "token";
-  const pattern = mayHoldSigns ? BARE_PASSWORD : BARE_VALUE;
-  const rest = matchAt(pattern, window, 0)?.[0].slice(value.length) ?? "";
+  const whole = matchAt(BARE_PASSWORD, window, 0)?.[0] ?? "";
+  const rest = site.kind === "password" ? whole.slice(value.length) : "";
   const judged = couldBeSecret(site.kind, value) ? value : value + rest;
+  const isPlain = isPlainlySecret(site, whole);
 
-  if (
-    isPlainlySecret(site, value + rest) ||
-    isBareSecret(site, judged, window.slice(judged.length)) ||
-    isOpaque(rest)
-  ) {
+  if (isPlain || isBareSecret(site, judged, window.slice(judged.length)) || isOpaque(rest)) {
+    const pattern = isPlain || site.kind === "password" ? BARE_PASSWORD : BARE_VALUE;
+
     matchAt(pattern, text, from);
 
     return [from, pattern.lastIndex];
   }
 
   // What a machine made is no code, whatever it resembles.
-  const { 0: whole = "", 1: word = "" } = matchAt(BRACKETED_WORD, window, 0) ?? [];
-  const isCalled = /[([]/.test(window.charAt(whole.length));
+  const { 0: opened = "", 1: word = "" } = matchAt(BRACKETED_WORD, window, 0) ?? [];
+  const isCalled = /[([]/.test(window.charAt(opened.length));
 
   if (isCalled || !word.split(".").some(isOpaque) || !couldBeSecret(site.kind, word)) {
     return undefined;
@@ -150,7 +148,7 @@ function findBare(text: string, start: number, site: Site): Span | undefined {
 
   matchAt(BRACKETED_WORD, text, from);
 
-  return [from + whole.length - word.length, BRACKETED_WORD.lastIndex];
+  return [from + opened.length - word.length, BRACKETED_WORD.lastIndex];
 }
 
 /** The secrets in what is given to a secret's name: a string, a bare word, or an expression's strings. */

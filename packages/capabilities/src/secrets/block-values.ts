@@ -1,45 +1,61 @@
 import { isQuotedSecret } from "./assigned-values.js";
-import { kindOf } from "./names.js";
-import { eachMatch, matchAt, type Rule } from "./rule.js";
+import { type Kind, kindOf, SECRET_WORDS } from "./names.js";
+import { eachMatch, matchAt, type Rule, type Span } from "./rule.js";
 
-const NAME_ENDING = "password|passphrase|secret|token|key|credentials";
-const OPENING = new RegExp(String.raw`(?:${NAME_ENDING}): [|>][+-]?\r?$`, "gim");
+const OPENING = new RegExp(String.raw`(?:${SECRET_WORDS})[\w-]{0,32}: [|>][+-]?\r?$`, "gim");
 
 /** A patch's sign and a list's dash count as indentation. */
-const NAME = /(?<=^([ +-]{0,200})(\w[\w.-]{0,63}): [|>][+-]?\r?)/my;
-const NEXT_LINE = /\n([+-]? *)(.*)\r?/y;
+const INDENT = /^[ \t+-]*/;
+const NAME = /([\w.-]+): \S+\r?$/;
+const NEXT_LINE = /\n([+-]?[ \t]*)(.*)\r?/y;
 
 /** Finds the lines that open a block, which a search must show the mask beside the block's own. */
-export const BLOCK_CLUE = `(?i-u:${NAME_ENDING}): [|>]`;
+export const BLOCK_CLUE = String.raw`(?i-u:(?:${SECRET_WORDS})[\w-]*): [|>]`;
 
 export function opensBlock(line: string): boolean {
   return line.search(OPENING) !== -1;
+}
+
+/** Adds the secrets among the deeper lines after `start`, and gives where those end. */
+function findInBlock(
+  text: string,
+  start: number,
+  depth: number,
+  kind: Kind,
+  found: Span[],
+): number {
+  let end = start;
+
+  for (let line = matchAt(NEXT_LINE, text, end); line; line = NEXT_LINE.exec(text)) {
+    const { 1: indent = "", 2: value = "", index } = line;
+    const from = index + 1 + indent.length;
+    const isProse = index > start && value.includes(" ");
+
+    if (value && indent.length <= depth) {
+      break;
+    }
+
+    if (isQuotedSecret(isProse ? "hint" : kind, value)) {
+      found.push([from, from + value.length]);
+    }
+
+    end = NEXT_LINE.lastIndex;
+  }
+
+  return end;
 }
 
 /** YAML's `password: |`, whose value is the deeper lines after it. */
 export const BLOCK_RULE: Rule = {
   clue: BLOCK_CLUE,
   find(text, found) {
-    eachMatch(OPENING, text, () => {
-      const end = text.indexOf("\n", OPENING.lastIndex);
-      const { 1: indent = "", 2: name = "" } = matchAt(NAME, text, OPENING.lastIndex) ?? [];
-      const kind = kindOf(name);
-      let line = end === -1 ? null : matchAt(NEXT_LINE, text, end);
+    eachMatch(OPENING, text, ({ index }) => {
+      const end = OPENING.lastIndex;
+      const line = text.slice(text.lastIndexOf("\n", index) + 1, end);
+      const kind = kindOf(NAME.exec(line.slice(-100))?.[1] ?? "");
 
-      while (kind && line) {
-        const { 1: depth = "", 2: value = "", index } = line;
-        const start = index + 1 + depth.length;
-
-        if (value && depth.length <= indent.length) {
-          break;
-        }
-
-        if (isQuotedSecret(kind, value)) {
-          found.push([start, start + value.length]);
-        }
-
-        OPENING.lastIndex = NEXT_LINE.lastIndex;
-        line = NEXT_LINE.exec(text);
+      if (kind) {
+        OPENING.lastIndex = findInBlock(text, end, INDENT.exec(line)?.[0].length ?? 0, kind, found);
       }
     });
   },

@@ -1,5 +1,5 @@
 import { matchAt, type Span } from "./rule.js";
-import { isOpaque, isPlaceholder } from "./values.js";
+import { isOpaque, isPlaceholder, looksRandom } from "./values.js";
 
 /** Loggers put a header's value in a list, in quotes, or in both. */
 const OPENING = String.raw`(?:\[ ?)?(?:b?\\?["'])?`;
@@ -29,15 +29,15 @@ function find(
 ): Span | undefined {
   const value = matchAt(pattern, text, start)?.[1];
 
-  if (!value || !accepts(value)) {
+  const isCalled = text.charAt(pattern.lastIndex) === "(" && !looksRandom(value ?? "");
+
+  if (!value || isCalled || !accepts(value)) {
     return undefined;
   }
 
   matchAt(REST, text, pattern.lastIndex);
 
-  const isCalled = text.charAt(REST.lastIndex) === "(";
-
-  return isCalled ? undefined : [pattern.lastIndex - value.length, REST.lastIndex];
+  return [pattern.lastIndex - value.length, REST.lastIndex];
 }
 
 export function findCookies(text: string, start: number): Span | undefined {

@@ -1,6 +1,6 @@
 import { literalsFrom } from "./literals.js";
 import { eachMatch, patternRule, type Rule } from "./rule.js";
-import { isCredential, isPlaceholder } from "./values.js";
+import { isCredential, isPlaceholder, isSurelyCredential } from "./values.js";
 
 /** Between two arguments, in a shell or in a printed list. */
 const GAP = `["',]{0,2} ?["']?`;
@@ -40,7 +40,7 @@ const positions = patternRule(
     String.raw`(?:${SETS_PASSWORD})(?:"? "?[\w./@-]{1,64}){0,3}?"? [">]?([\w+=.!#%-]{8,256})(?=["'\r\n]| [~+]|$)`,
     "g",
   ),
-  isCredential,
+  isSurelyCredential,
 );
 
 const piped = patternRule(
@@ -52,7 +52,7 @@ const piped = patternRule(
 /** A line of `.pgpass`, as a script writes it: host, port, database, user and password. */
 const passwordFiles = patternRule(
   String.raw`:(?:[56]432|\*):`,
-  /:(?:[56]432|\*):(?<=(?<![\w:.*-])[\w.*-]{1,253}:[\d*]{1,4}:)(?:[A-Za-z][\w-]{0,63}|\*):(?:[A-Za-z][\w.-]{0,63}|\*):([^\s"']{3,256})/g,
+  /:(?:[56]432|\*):(?<!\barn:[\w:*-]{0,100})(?:[A-Za-z][\w-]{0,63}|\*):(?:[A-Za-z][\w.-]{0,63}|\*):([^\s"']{3,256})/g,
   (value) => !isPlaceholder(value),
 );
 
@@ -71,7 +71,11 @@ const calls: Rule = {
       for (const [position, { value, span }] of literalsFrom(text, index).entries()) {
         const isPassword = isOrdered && position === 2 && /^[^A-Z]|[^A-Z_]/.test(value);
 
-        if (isPassword ? !isPlaceholder(value) : /^[^\s/:;]+$/.test(value) && isCredential(value)) {
+        if (
+          isPassword
+            ? !isPlaceholder(value)
+            : /^[^\s/:;]+$/.test(value) && (isOrdered ? isCredential : isSurelyCredential)(value)
+        ) {
           found.push(span);
         }
       }

@@ -1,5 +1,5 @@
 import { eachMatch, patternRule, type Rule } from "./rule.js";
-import { isCredential, isOpaque, isPlaceholder } from "./values.js";
+import { isOpaque, isPlaceholder, isSurelyCredential } from "./values.js";
 
 /** A password may hold `@` and `/`. Digits up to a slash are a port, as in `host:80/@me`. */
 export const URL_PASSWORD =
@@ -26,11 +26,7 @@ const schemelessPasswords: Rule = {
   clue: "[:/][^ ]+@",
   find(text, found) {
     eachMatch(BEFORE_HOST, text, ({ 1: certain, 2: possible = "", index }) => {
-      if (
-        certain
-          ? !isPlaceholder(certain)
-          : isOpaque(possible) || (/[!#%]/.test(possible) && isCredential(possible))
-      ) {
+      if (certain ? !isPlaceholder(certain) : isSurelyCredential(possible)) {
         found.push([index - (certain ?? possible).length, index]);
       }
     });
@@ -50,16 +46,16 @@ const queryValues = patternRule(
 );
 
 /** A link that lets its holder in. Django puts the user's id before the token. */
-const LINK_WORDS = String.raw`reset|password|verif|confirm|activat|invit|magic|unsubscribe|token|hook|/(?:login|sign-?in|auth|sessions?|share|key)\b|hc-ping\.com`;
+const LINK_WORDS = String.raw`reset|password|verif|confirm|activat|invit|magic|unsubscribe|token|hook|hc-ping\.com`;
 
-/** The same words name folders. */
-const SYSTEM_FOLDER = "(?<!/(?:usr|local)/share/)";
-const SOURCE_FILE = String.raw`/[\w/.-]{0,200}\.(?:[cm]?[jt]sx?|py|rb|php|go|java)\b`;
+/** These name folders too: of source files, and under `/usr`. */
+const FOLDER_WORDS = String.raw`/(?:login|sign-?in|auth|sessions?|share|key)\b`;
+const IS_NO_FOLDER = String.raw`(?<!/(?:usr|local)/share)(?![\w/-]{0,200}\.(?:[cm]?[jt]sx?|py|rb|php|go|java)\b)`;
 
 const pathTokens = patternRule(
-  `(?:${LINK_WORDS})[^/]*/`,
+  `(?:${LINK_WORDS}|${FOLDER_WORDS})[^/]*/`,
   new RegExp(
-    String.raw`(?:${LINK_WORDS})[\w-]{0,24}/${SYSTEM_FOLDER}(?:[\w-]{1,15}/)?([\w=-]{16,256})(?![\w=-]|\.\w|${SOURCE_FILE})`,
+    String.raw`(?:${LINK_WORDS}|${FOLDER_WORDS}${IS_NO_FOLDER})[\w-]{0,24}/(?:[\w-]{1,15}/)?([\w=-]{16,256})(?![\w=-]|\.\w)`,
     "g",
   ),
   isOpaque,

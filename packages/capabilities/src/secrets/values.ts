@@ -37,11 +37,16 @@ export function isOpaque(word: string): boolean {
 }
 
 /** What people type to meet a password rule: letters and a digit, with a capital or a sign. */
-const CHOSEN_PASSWORD = /^(?=.*[a-z])(?=.*\d)(?=.*[A-Z!#$%^&*@])[\w!#$%^&*@+?~-]{8,64}$/;
+const CHOSEN_PASSWORD = /^(?=.*[a-z])(?=.*\d)(?=.*[A-Z!#$%^&*@])[A-Za-z\d!#$%^&*@+?~]{8,64}$/;
 
 /** Whether a word reads as a password, whoever made it. It needs a telling place too. */
 export function isCredential(word: string): boolean {
   return (isOpaque(word) && !word.includes(" ")) || CHOSEN_PASSWORD.test(word);
+}
+
+/** For a place that may as well hold a name, such as `Auth0Client`. */
+export function isSurelyCredential(word: string): boolean {
+  return isOpaque(word) || (/.[!#$%^&*@]/.test(word) && isCredential(word));
 }
 
 export function holdsOpaqueWord(text: string): boolean {

@@ -44,8 +44,12 @@ describe("email addresses", () => {
   });
 
   test("they go from a log that the owner named, whatever its name", async () => {
-    const call = callerIn({ "out/worker.txt": BOUNCES }, { logSources: ["out/*.txt"] });
+    const call = callerIn(
+      { "out/worker.txt": BOUNCES, "out/mail.js": BOUNCES },
+      { logSources: ["**/*.{txt,text}"] },
+    );
 
+    expect(await call("read_file", "out/mail.js")).toBe(BOUNCES);
     expect(await call("tail_file", "out/worker.txt")).not.toContain("example");
   });
 

@@ -8,7 +8,7 @@ import { habitOf, habitsSchema, learnHabits, tellOnce } from "./habits.js";
 import { type Logs, readLogs } from "./read-logs.js";
 import { restartsIn } from "./restarts.js";
 import { errorsIn, sightError, titleOf } from "./sight-error.js";
-import { followPlaces, gapsIn, sightMissingLogs } from "./unread.js";
+import { followFolders, followPlaces, gapsIn, sightMissingLogs } from "./unread.js";
 
 /** A first look may have gigabytes to read. */
 const TIMEOUT_MS = 10 * 60_000;
@@ -18,6 +18,7 @@ const times = z.record(z.string(), z.number());
 const stateSchema = z.object({
   errors: times,
   places: times.default({}),
+  folders: times.default({}),
   habits: habitsSchema.optional(),
 });
 
@@ -69,6 +70,7 @@ async function look(context: CheckContext<State>): Promise<Look<State>> {
 
   const logs = await shared(readLogs);
   const places = followPlaces(logs, settings, state?.places ?? {}, now);
+  const folders = followFolders(logs, state?.folders ?? {}, now);
 
   const errors = errorsIn(logs);
   const habits = await learnHabits(state?.habits, logs, context);
@@ -94,8 +96,8 @@ async function look(context: CheckContext<State>): Promise<Look<State>> {
       ...sightMissingLogs(logs, settings, places),
     ],
     events: restartsIn(logs),
-    gaps: [...gapsIn(logs, settings, places, now), ...leftOver.gaps],
-    state: { errors: rememberErrors(state?.errors ?? {}, chosen, now), places, habits },
+    gaps: [...gapsIn(logs, settings, { places, folders }, now), ...leftOver.gaps],
+    state: { errors: rememberErrors(state?.errors ?? {}, chosen, now), places, folders, habits },
     summary: summarise(logs, errors),
   };
 }

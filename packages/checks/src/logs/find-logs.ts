@@ -1,4 +1,4 @@
-import { basename, dirname } from "node:path";
+import { basename } from "node:path";
 import type { CheckSettings } from "../settings.js";
 
 const LOG_NAMES = ["*.log", "*.log[.-][0-9]*", "*.log.gz"];
@@ -28,31 +28,14 @@ export function isToolLog(path: string, settings: LogSettings): boolean {
   return namedLogs(settings).length === 0 && TOOL_LOGS.some((name) => path.includes(name));
 }
 
-function fixedStartOf(pattern: string): string {
-  return pattern.replace(/^\.\/|(^|\/)[^/]*[*?[{].*|\/$/g, "");
-}
-
-/**
- * The fixed start of each pattern, such as `storage/logs`, and the folders in those that hold or
- * held a log, with whether one is there now. A folder that is named for a day or a release may go.
- */
-export function logPlaces(
-  settings: LogSettings,
-  files: readonly string[],
-  known: readonly string[],
-): Map<string, boolean> {
-  const starts = logPatterns(settings).map(fixedStartOf).filter(Boolean);
-  const folders = [...files.map(dirname), ...known].filter((folder) =>
-    starts.some(
-      (start) => folder.startsWith(`${start}/`) && !/\d/.test(folder.slice(start.length)),
-    ),
-  );
+/** The fixed start of each pattern, such as `storage/logs`, with whether a log was found there. */
+export function logPlaces(settings: LogSettings, files: readonly string[]): Map<string, boolean> {
+  const places = logPatterns(settings)
+    .map((pattern) => pattern.replace(/^\.\/|(^|\/)[^/]*[*?[{].*|\/$/g, ""))
+    .filter((place) => place !== "");
 
   return new Map(
-    [...new Set([...starts, ...folders])].map((place) => [
-      place,
-      files.some((file) => `${file}/`.startsWith(`${place}/`)),
-    ]),
+    places.map((place) => [place, files.some((file) => `${file}/`.startsWith(`${place}/`))]),
   );
 }
 

@@ -1,13 +1,17 @@
+import { dirname } from "node:path";
 import type { Gap } from "../check.js";
 import type { CheckSettings } from "../settings.js";
 import type { Sighting } from "../sighting.js";
 import { listed } from "../text.js";
-import { DAY_MS } from "../time.js";
+import { DAY_MS, HOUR_MS } from "../time.js";
 import { logPlaces, missingLogs, namedLogs } from "./find-logs.js";
 import type { Logs } from "./read-logs.js";
 
 /** After this long, logs that went from one place while others stayed are taken to have moved. */
 const PLACE_MEMORY_MS = 7 * DAY_MS;
+
+/** A folder inside a place may be a task's, and go with it. It is missed only this long after its last entry. */
+const FOLDER_MEMORY_MS = 2 * HOUR_MS;
 
 const NAME_THEM =
   "Name them with `logs` and `extra_roots` in watchd.yaml, or set `logs: off` if there are none.";
@@ -21,11 +25,23 @@ export function followPlaces(
   before: Places,
   now: number,
 ): Places {
-  const seenAt = [...logPlaces(settings, logs.files, Object.keys(before))].map(
+  const seenAt = [...logPlaces(settings, logs.files)].map(
     ([place, hasLogs]) => [place, hasLogs ? now : (before[place] ?? 0)] as const,
   );
 
   return Object.fromEntries(seenAt.filter(([, at]) => at > 0 && now - at < PLACE_MEMORY_MS));
+}
+
+/** By folder, when an entry was last logged there. One that is named for a day or a release may go. */
+export function followFolders({ groups }: Logs, before: Places, now: number): Places {
+  const written = groups
+    .map(({ path }) => dirname(path))
+    .filter((folder) => /[^.\d]\/\D+$/.test(folder));
+
+  return Object.fromEntries([
+    ...Object.entries(before).filter(([, at]) => now - at < FOLDER_MEMORY_MS),
+    ...written.map((folder) => [folder, now]),
+  ]);
 }
 
 function failed(subject: string, reason: string, remedy?: string): Gap {
@@ -33,9 +49,21 @@ function failed(subject: string, reason: string, remedy?: string): Gap {
 }
 
 /** Why the logs that were read may not be all of them. */
-export function gapsIn(logs: Logs, settings: CheckSettings, places: Places, now: number): Gap[] {
+export function gapsIn(
+  logs: Logs,
+  settings: CheckSettings,
+  { places, folders }: { places: Places; folders: Places },
+  now: number,
+): Gap[] {
   const named = namedLogs(settings);
-  const emptied = Object.keys(places).filter((place) => places[place] !== now);
+  const emptied = [
+    ...new Set([
+      ...Object.keys(places).filter((place) => places[place] !== now),
+      ...Object.keys(folders).filter(
+        (folder) => !logs.files.some((file) => dirname(file) === folder),
+      ),
+    ]),
+  ];
 
   if (logs.unreadable.length > 0) {
     return logs.unreadable.map(({ path, reason }) => failed(path, reason));

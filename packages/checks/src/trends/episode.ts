@@ -15,6 +15,8 @@ export const episodeSchema = z.object({
   /** The events that suffered, among so many. */
   affected: z.number(),
   total: z.number(),
+  /** How many would have come in that time, had nothing been wrong. */
+  due: z.number().default(0),
   /** The latest harmful value, and what was usual when it began. */
   value: z.number(),
   usual: z.object({ low: z.number(), high: z.number(), expected: z.number() }),
@@ -33,6 +35,7 @@ export interface Reading {
   value: number;
   affected: number;
   total: number;
+  due?: number;
   isShare?: boolean;
   judgement: Judgement;
 }
@@ -52,13 +55,16 @@ export function isOngoing(episode: Episode | undefined, now: number): episode is
 }
 
 /** Where only some requests suffer, a few that do not are no sign of the end. */
-function afterCleanSample(episode: Episode, { total, at, isShare }: Reading): Episode | undefined {
+function afterCleanSample(
+  episode: Episode,
+  { total, due = 0, at, isShare }: Reading,
+): Episode | undefined {
   const clean = episode.clean + 1;
   const spared = episode.spared + (total * episode.affected) / episode.total;
   const isFaint = isShare && spared < 3 && at - episode.until < HOUR_MS / 3;
 
   return clean < 2 || isFaint
-    ? { ...episode, clean, spared, total: episode.total + total }
+    ? { ...episode, clean, spared, total: episode.total + total, due: episode.due + due }
     : undefined;
 }
 
@@ -69,7 +75,7 @@ export function stepEpisode(
   isHarmful: boolean,
   hasLasted: (episode: Episode) => boolean,
 ): Episode | undefined {
-  const { since, at, value, affected, total, judgement } = reading;
+  const { since, at, value, affected, total, due = 0, judgement } = reading;
   const earlier = isOngoing(before, at) ? before : undefined;
 
   if (!isHarmful) {
@@ -86,6 +92,7 @@ export function stepEpisode(
     spared: 0,
     affected: (earlier?.affected ?? 0) + affected,
     total: (earlier?.total ?? 0) + total,
+    due: (earlier?.due ?? 0) + due,
     value,
     usual: earlier?.usual ?? { low, high, expected },
     isUnusual: earlier?.isUnusual || judgement.unusual,

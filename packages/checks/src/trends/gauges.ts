@@ -1,18 +1,17 @@
 import { percentileOf, type RouteCounts } from "@watch/logs";
 import { countBetween } from "../logs/request-counts.js";
 import type { Sample } from "../series.js";
-import { BUCKET_MS, MINUTE_MS } from "../time.js";
+import { MINUTE_MS } from "../time.js";
 import { type Episode, lengthOf, type Reading } from "./episode.js";
+
+/** One visit to a quiet site can bring this many requests at once. */
+export const VISIT_REQUESTS = 10;
 
 export type Symptom = "failing" | "throttled" | "gone" | "slow";
 
 export interface GaugeContext {
   isSite: boolean;
   episode: Episode | undefined;
-  /** How many requests would have come, at the pace before any were refused. */
-  dueRequests: number;
-  /** How many more may come by chance. */
-  chanceRequests: number;
 }
 
 /** One number that is taken of the site's requests, and of each busy route's. */
@@ -25,8 +24,7 @@ export interface Gauge {
   measure(counts: RouteCounts): Pick<Reading, "value" | "affected"> | undefined;
   /** Whether a sample goes the harmful way, and far enough to matter. */
   isHarmful(reading: Reading, context: GaugeContext): boolean;
-  /** `calmPace` is the requests in a bucket before any were refused. */
-  hasLasted(episode: Episode, calmPace: number): boolean;
+  hasLasted(episode: Episode): boolean;
 }
 
 function shareOf(least: number, most: number): Gauge["measure"] {
@@ -48,11 +46,10 @@ function exceeds(
 }
 
 /** A scanner's refusals come on top of the usual traffic, which is still being served. */
-function isFromScanner(
-  { affected, total }: Reading,
-  { dueRequests, chanceRequests, episode }: GaugeContext,
-): boolean {
-  return !episode?.isRaised && total - dueRequests >= Math.max(affected / 2, chanceRequests);
+function isFromScanner({ affected, total, due = 0 }: Reading, { episode }: GaugeContext): boolean {
+  const byChance = VISIT_REQUESTS + 3 * Math.sqrt(due);
+
+  return !episode?.isRaised && total - due >= Math.max(affected / 2, byChance);
 }
 
 /** More than chance would give at the usual share, for a quarter of an hour. */
@@ -69,10 +66,8 @@ function hasFailedLong(episode: Episode): boolean {
 }
 
 /** A scanner too slow to show in one sample shows in their sum. */
-function hasBeenRefusedLong(episode: Episode, calmPace: number): boolean {
-  const dueRequests = (calmPace * lengthOf(episode)) / BUCKET_MS;
-
-  return hasFailedLong(episode) && episode.total - dueRequests < episode.affected / 2;
+function hasBeenRefusedLong(episode: Episode): boolean {
+  return hasFailedLong(episode) && episode.total - episode.due < episode.affected / 2;
 }
 
 /** A backup or an export may slow a site somewhat for a while, so a mild case must last longer. */

@@ -90,23 +90,23 @@ export function isHealthCheck(route: string): boolean {
 
 /**
  * How many of these requests show that visitors come. What a scanner asks for in vain does not, and
- * neither does a nightly export while the routes that stopped stay silent.
+ * neither does a small nightly export while the routes that stopped stay silent.
  */
 export function visitsIn(
-  { routes, missed = [] }: Site,
+  { site, routes, missed = [] }: Site,
   counts: Record<string, RouteCounts>,
 ): number {
-  if (missed.length > 0 && !missed.some((name) => counts[name])) {
-    return 0;
-  }
-
-  return Object.entries(counts)
+  const visits = Object.entries(counts)
     .filter(([name]) => !isHealthCheck(name))
     .reduce(
       (sum, [name, { count, statuses }]) =>
         sum + count - (name in routes ? 0 : (statuses[404] ?? 0)),
       0,
     );
+
+  const isBack = missed.length === 0 || missed.some((name) => counts[name]);
+
+  return isBack || visits >= (site?.flow.lull?.usual ?? 0) / 2 ? visits : 0;
 }
 
 function routesSilentSince({ routes }: Site, since: number): string[] {

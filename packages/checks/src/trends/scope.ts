@@ -2,10 +2,10 @@ import type { RouteCounts } from "@watch/logs";
 import { z } from "zod";
 import { countsSchema, sumRequests } from "../logs/request-counts.js";
 import type { Series } from "../series.js";
-import { BUCKET_MS, HOUR_MS } from "../time.js";
+import { BUCKET_MINUTES, BUCKET_MS, HOUR_MS } from "../time.js";
 import { episodeSchema, stepEpisode } from "./episode.js";
 import { flowSchema, newFlow, stepFlow } from "./flow.js";
-import { GAUGES, type Gauge } from "./gauges.js";
+import { GAUGES, type Gauge, VISIT_REQUESTS } from "./gauges.js";
 
 /** The name of the whole site, among routes. */
 export const SITE = "site";
@@ -15,9 +15,6 @@ const MIN_REQUESTS = 4;
 const MAX_POOL_MS = 6 * HOUR_MS;
 const PRIMING_SAMPLES = 5;
 
-/** One visit to a quiet site can bring this many requests at once. */
-const VISIT_REQUESTS = 10;
-
 /** The requests of the whole site, or of one route. */
 export const scopeSchema = z.object({
   firstAt: z.number(),
@@ -25,6 +22,8 @@ export const scopeSchema = z.object({
   flow: flowSchema,
   /** The requests in a bucket, lately, while few were refused. */
   calmPace: z.number(),
+  /** How many should have come since the latest sample, at that pace or at this hour's. */
+  due: z.number().default(0),
   pool: z.object({ since: z.number(), counts: countsSchema }).optional(),
   /** By the id of each gauge, how many samples it has given, and any episode. */
   samples: z.record(z.string(), z.number()),
@@ -50,6 +49,7 @@ export function newScope(at: number, count: number): Scope {
     lastAt: at,
     flow: newFlow(count),
     calmPace: count,
+    due: 0,
     samples: {},
     episodes: {},
   };
@@ -96,22 +96,18 @@ function stepGauge(scope: Scope, series: Series, gauge: Gauge, { name, at }: Ste
     since,
     at,
     total: counts.count,
+    due: scope.due,
     isShare: gauge.unit === "percent",
     judgement,
   };
   const episode = scope.episodes[gauge.id];
-  const dueRequests = scope.calmPace * ((at - since) / BUCKET_MS + 1);
-  const chanceRequests = VISIT_REQUESTS + 3 * Math.sqrt(dueRequests);
-  const context = { isSite: name === SITE, episode, dueRequests, chanceRequests };
-  const isHarmful = gauge.isHarmful(reading, context);
+  const isHarmful = gauge.isHarmful(reading, { isSite: name === SITE, episode });
 
   if (isHarmful) {
     series.markFault(sample.name);
   }
 
-  scope.episodes[gauge.id] = stepEpisode(episode, reading, isHarmful, (longer) =>
-    gauge.hasLasted(longer, scope.calmPace),
-  );
+  scope.episodes[gauge.id] = stepEpisode(episode, reading, isHarmful, gauge.hasLasted);
 }
 
 /** The quieter a site is, the longer it takes to know its pace. */
@@ -132,11 +128,14 @@ export function stepScope(scope: Scope, series: Series, step: Step): void {
   const { name, at, counts, traffic, mayStop } = step;
 
   // The first bucket is only a part of one.
-  if (at > scope.firstAt) {
-    stepFlow(scope.flow, series, { ...seriesOf(name), at, count: traffic, mayStop });
-  }
+  const usual =
+    at > scope.firstAt
+      ? stepFlow(scope.flow, series, { ...seriesOf(name), at, count: traffic, mayStop })
+      : undefined;
+  const byHour = usual?.basis === "hour" || usual?.basis === "weekday" ? usual.expected : 0;
 
   followCalmPace(scope, counts);
+  scope.due += Math.max(scope.calmPace, byHour * BUCKET_MINUTES);
 
   if (counts.count === 0) {
     return;
@@ -156,6 +155,7 @@ export function stepScope(scope: Scope, series: Series, step: Step): void {
     }
 
     scope.pool = undefined;
+    scope.due = 0;
     scope.sampledAt = at;
   }
 }

@@ -34,15 +34,16 @@ function familiesOf({ template, level }: LeveledKind): string[] {
   }
 
   const words = fixedWordsOf(template).split(" ").length;
+  const isRoutine = rankOf(level) < rankOf("warning");
   const families: string[] = [];
 
   for (const { 0: value, 1: quoted, index } of template.matchAll(VALUE)) {
     const before = template.slice(0, index);
 
-    // In a short message, such as "payments is down", the first word is its subject.
-    const hasEnoughWords = words > MIN_WORDS_BESIDE_PLAIN + Number(index === 0);
+    // The word is the subject of a short message, such as "payments is down" or "Nightly backup ended".
+    const hasEnoughWords = words > MIN_WORDS_BESIDE_PLAIN + Number(index === 0 || isRoutine);
     const cue = before.slice(-12);
-    const isName = CODE_CUE.test(cue) || (rankOf(level) < rankOf("warning") && JOB_CUE.test(cue));
+    const isName = CODE_CUE.test(cue) || (isRoutine && JOB_CUE.test(cue));
 
     if ((quoted || hasEnoughWords) && !isName) {
       families.push(`${before}<*>${template.slice(index + value.length)}`);

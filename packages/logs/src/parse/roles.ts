@@ -43,7 +43,7 @@ const PATTERNS = [
   // Phoenix puts these between a crash and its exception.
   [
     "detail",
-    /^(?:Server: \S+ \(https?\)$|Request: [A-Z]+ \/|\*\* \(exit\) an exception was raised)/,
+    /^(?:Server: \S+ \(https?\)$|Request: [A-Z]+ \/\S*$|\*\* \(exit\) an exception was raised)/,
   ],
   ["qualifiedException", /^(?:[\w$]+(?:[.\\]|::))+[A-Z][a-z][\w$]*(?::|$| \()/],
   [

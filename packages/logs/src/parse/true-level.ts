@@ -80,7 +80,7 @@ const OVERSTATED: [Level, RegExp][] = [
       "terminating .{0,40} due to administrator command",
       "the database system is (?:starting up|shutting down)",
       "ModSecurity: (?:Access denied|Warning)|PHP Deprecated: |closing AMQP connection",
-      "(?:FastCGI sent in stderr:|Got error) .PHP message: PHP (?:Deprecated|Notice|Warning)(?!.*PHP (?:Fatal|Parse))",
+      "(?:FastCGI sent in stderr:|Got error) .PHP message: PHP (?:Deprecated|Notice|Warning)(?!.*PHP message: (?!PHP (?:Deprecated|Notice|Warning)))",
       String.raw`open socket #\d+ left in connection|aborting$`,
       "(?:aborting with incomplete response|http: proxy error): (?:reading: )?context canceled",
       // Rails answers these with a 4xx. In a job, where they are faults, a colon follows the name.

@@ -17,7 +17,7 @@ const NO_FAULT = new RegExp(
   [
     String.raw`\berror (?:handlers?|reports|pages?|counts?|rates?|totals?|budget|logs?)\b`,
     // With an object, as in "Error handling request", these are verbs.
-    String.raw`\berror (?:handling|reporting|logging|tracking)(?=$|[.,;)]| (?:is|was|enabled|disabled|initiali[sz]ed|configured|started)\b)`,
+    String.raw`\berror (?:handling|reporting|logging|tracking)(?=$|[.,;)]| (?:is|was|enabled|disabled|initiali[sz]ed|configured|started|active|with|set|middleware)\b)`,
     String.raw`\berror: (?:null|nil|none|false)(?=$|[,;)])`,
   ].join("|"),
   "gi",

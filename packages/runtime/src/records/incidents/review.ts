@@ -151,7 +151,10 @@ async function review(tables: Tables, before: TrackedIncident, now: number): Pro
 
   await saveChanges(tables, changes, now);
 
-  if (isOver(incident, now) && !(await isHidden(tables, summary.findings[0]))) {
+  const isProven = async (): Promise<boolean> =>
+    isMeasuredOver(summary.findings) || !(await isHidden(tables, summary.findings[0]));
+
+  if (isOver(incident, now) && (await isProven())) {
     await close(tables, incident, now);
   } else if (
     (["title", "severity", "startedAt"] as const).some((field) => incident[field] !== before[field])

@@ -46,6 +46,16 @@ it("is quiet around a command, whose output and exit code it passes on", async (
   });
 });
 
+it("is quiet only where there is a project", async () => {
+  const { watchd } = await createProject({ files: { "scripts/deploy.sh": "" } });
+
+  expect((await watchd("-C", "scripts", "quiet", "30m")).code).toBe(2);
+  expect(await watchd("-C", "scripts", "quiet", "--", "true")).toMatchObject({
+    code: 0,
+    stderr: expect.stringContaining("no quiet window"),
+  });
+});
+
 it("lists the runs since a time, without the quiet ones", async () => {
   const { watchd, json } = await createProject({ files });
   const { id } = await json("run", "queue");

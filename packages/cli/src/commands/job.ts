@@ -3,6 +3,7 @@ import type { Command } from "commander";
 import { action } from "../action.js";
 import { describeFailure } from "../failure.js";
 import { passThrough } from "../pass-through.js";
+import { requireProject } from "../require-project.js";
 import type { Session } from "../session.js";
 
 /** How long after the command's end a store may keep the wrapper waiting. */
@@ -16,6 +17,8 @@ async function record(
   startedAt: number,
   ending: Promise<Ending>,
 ): Promise<void> {
+  requireProject(session);
+
   const { createWatch } = await import("@watch/runtime");
 
   async function checkIn(ended?: Ending): Promise<void> {

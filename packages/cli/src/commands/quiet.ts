@@ -1,8 +1,9 @@
-import type { Status } from "@watch/runtime";
+import type { Status, Watch } from "@watch/runtime";
 import type { Command } from "commander";
 import { action } from "../action.js";
 import { CommandError, describeFailure } from "../failure.js";
 import { passThrough } from "../pass-through.js";
+import { requireProject } from "../require-project.js";
 import type { Session } from "../session.js";
 import { relativeTime } from "../views/format.js";
 
@@ -14,11 +15,17 @@ function describeWindow({ quiet_until: until }: Pick<Status, "quiet_until">): st
     : "No quiet window is open, so problems page.";
 }
 
+async function openProject(session: Session): Promise<Watch> {
+  requireProject(session);
+
+  return session.open();
+}
+
 /** A deploy must not fail because Watch cannot be told of it. */
 async function quietAround(session: Session, command: string[]): Promise<void> {
   const run = (): Promise<number> => passThrough(command, session);
 
-  const watch = await session.open().catch((error) => {
+  const watch = await openProject(session).catch((error) => {
     session.stderr.write(
       `watchd: the command runs with no quiet window. ${describeFailure(error).message}`,
     );
@@ -40,7 +47,7 @@ async function setWindow(session: Session, words: string[]): Promise<void> {
     return quietAround(session, command);
   }
 
-  const watch = await session.open();
+  const watch = await openProject(session);
   const { quiet_until } = words[0]
     ? await watch.quiet(words[0], { by: session.user })
     : await watch.status();

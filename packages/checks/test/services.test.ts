@@ -9,7 +9,7 @@ describe("pm2", () => {
     "tools/pm2": printing(
       JSON.stringify(
         processes.map((env) => ({
-          name: "web",
+          name: env.name ?? "web",
           pm2_env: { status: "online", pm_uptime: 1, ...env },
         })),
       ),
@@ -22,6 +22,7 @@ describe("pm2", () => {
     ["is killed", (app) => rmSync(`${app.dir}/.pm2/pm2.pid`)],
     ["dies", (app) => app.write({ ".pm2/pm2.pid": String(2 ** 30) })],
     ["comes back empty", (app) => app.write(jlist())],
+    ["comes back with only a module", (app) => app.write(jlist({ name: "pm2-logrotate" }))],
   ])("is a finding for as long as it %s", async (_case, stop) => {
     const app = watchPm2({ status: "errored" });
 
@@ -59,6 +60,15 @@ describe("pm2", () => {
     expect(look.titles).toEqual(["web keeps restarting (120 restarts in 5 min)"]);
     expect(look.summary).toContain("1 down");
     expect((await app.look()).raised).toEqual({});
+  });
+
+  it("sees one process of a cluster loop beside another with many old restarts", async () => {
+    const app = watchPm2();
+
+    for (const restarts of [2, 122]) {
+      app.write(jlist({ restart_time: 300 }, { restart_time: restarts }));
+      expect((await app.look()).sightings).toHaveLength(Number(restarts > 2));
+    }
   });
 
   it("sees a loop at the first look", async () => {

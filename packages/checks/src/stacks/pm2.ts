@@ -20,10 +20,19 @@ const listSchema = z.array(
 
 /** The processes of a cluster share a name, and the one that fares worst speaks for it. */
 function servicesIn(output: string): Service[] {
-  const worstLast = listSchema
-    .parse(JSON.parse(output))
+  const processes = listSchema.parse(JSON.parse(output));
+  const worstLast = processes
     .map(({ started_at, ...entry }): Service => {
-      return { ...entry, startedAt: started_at, condition: CONDITIONS[entry.status] ?? "up" };
+      const restartsOfEach = processes
+        .filter(({ name }) => name === entry.name)
+        .map(({ restarts = 0 }) => restarts);
+
+      return {
+        ...entry,
+        restartsOfEach,
+        startedAt: started_at,
+        condition: CONDITIONS[entry.status] ?? "up",
+      };
     })
     .sort(
       (left, right) =>
@@ -32,6 +41,10 @@ function servicesIn(output: string): Service[] {
     );
 
   return [...new Map(worstLast.map((service) => [service.name, service])).values()];
+}
+
+function isApplication(name: string): boolean {
+  return !name.startsWith("pm2-");
 }
 
 export const pm2Check = defineManager({
@@ -48,7 +61,10 @@ export const pm2Check = defineManager({
   async list({ code, output }, _sources, known) {
     const services = code === 0 ? servicesIn(output) : undefined;
 
-    // After `pm2 kill`, the next pm2 command that anyone types starts an empty daemon.
-    return services && (services.length > 0 || known.length === 0) ? { services } : undefined;
+    // After `pm2 kill`, the next pm2 command that anyone types starts a daemon with only its modules.
+    const isKilled =
+      known.some(isApplication) && !services?.some(({ name }) => isApplication(name));
+
+    return services && !isKilled ? { services } : undefined;
   },
 });

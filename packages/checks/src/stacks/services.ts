@@ -19,6 +19,8 @@ export interface Service {
   status: string;
   /** How often the manager has restarted it. */
   restarts?: number;
+  /** The same for each process of a cluster. */
+  restartsOfEach?: number[];
   /** Epoch milliseconds. */
   startedAt?: number;
   wasKilledForMemory?: boolean;
@@ -26,6 +28,7 @@ export interface Service {
 
 const historySchema = z.object({
   restarts: z.number().optional(),
+  restartsOfEach: z.array(z.number()).optional(),
   startedAt: z.number().optional(),
   wasKilledForMemory: z.boolean().optional(),
   /** The restarts in an unbroken series of looks, and when the look before them was. */
@@ -43,13 +46,18 @@ type History = z.output<typeof historySchema>;
 export type State = z.output<typeof stateSchema>;
 
 function follow(service: Service, state: State | undefined): History {
-  const { restarts, startedAt, wasKilledForMemory } = service;
+  const { restarts, restartsOfEach, startedAt, wasKilledForMemory } = service;
   const before = state?.services[service.name];
-  const fresh = (restarts ?? 0) - (before?.restarts ?? Number.POSITIVE_INFINITY);
+  const fresh = Math.max(
+    ...(restartsOfEach ?? [restarts ?? 0]).map(
+      (count, index) =>
+        count - (before?.restartsOfEach?.[index] ?? before?.restarts ?? Number.POSITIVE_INFINITY),
+    ),
+  );
   const { count = 0, since = state?.lookedAt ?? 0 } = before?.streak ?? {};
   const streak = fresh > 0 ? { count: count + fresh, since } : undefined;
 
-  return { restarts, startedAt, wasKilledForMemory, streak };
+  return { restarts, restartsOfEach, startedAt, wasKilledForMemory, streak };
 }
 
 /** How it is looping, if it is. */

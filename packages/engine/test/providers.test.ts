@@ -284,6 +284,13 @@ describe("an embedder's model", () => {
     });
   });
 
+  test("is given up on when thought fills the output limit again and again", async () => {
+    const model = injected(Array(9).fill({ content: [], finish: "length" }));
+
+    expect(await thinkWith({ models: [model], prices })).toMatchObject({ ending: "failed" });
+    expect(model.doGenerateCalls).toHaveLength(3);
+  });
+
   test("is out of budget when the limit was lowered to fit", async () => {
     const model = injected([cut]);
     const run = await thinkWith({ models: [model], prices, budgetUsd: 0.01 });

@@ -160,7 +160,7 @@ class ToolLoop {
   }
 
   private isEmpty({ text, hasCalls, cutBy }: Answer): boolean {
-    return !text && !hasCalls && !cutBy && this.assignment.needsAnswer();
+    return !text && !hasCalls && cutBy !== "budget" && this.assignment.needsAnswer();
   }
 
   private note(answer: Answer): void {

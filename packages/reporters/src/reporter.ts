@@ -112,8 +112,13 @@ export interface ListenOptions {
   signal: AbortSignal;
   /** A press by an approver in a configured chat. The answer is shown there as plain text. */
   onPress(press: { data: string; by: string }): Promise<string>;
-  /** A slash command, without its slash, by an approver. The answer is markdown. */
-  onCommand(command: Incoming & { name: string }): Promise<string>;
+  /**
+   * A slash command, without its slash, by an approver. The answer is markdown. One that
+   * `mayBeOthers` came in a group and names no bot.
+   */
+  onCommand(
+    command: Incoming & { name: string; mayBeOthers?: boolean },
+  ): Promise<string | undefined>;
   /**
    * Any other message; in a group, only a reply to the bot or a mention of it. The chat shows
    * "typing" until this settles, and nothing waits for it. Markdown that it gives is the reply.

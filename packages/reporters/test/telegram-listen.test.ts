@@ -171,6 +171,15 @@ it("answers its own commands in markdown, and ignores the rest", async () => {
   expect(fake.messages).toMatchObject([{ html: "<b>status</b> is fine" }]);
 });
 
+it("takes a command after its own name for a command", async () => {
+  const { fake, reporter } = await telegram();
+  const { onCommand } = listenTo(reporter);
+
+  await fake.command("@watch_test_bot /quiet 30m", { chatId: 7 });
+
+  expect(onCommand.mock.calls).toMatchObject([[{ name: "quiet", text: "30m" }]]);
+});
+
 describe("trouble", () => {
   it.each([
     [{ status: 409 }, /another program is polling/],

@@ -31,7 +31,8 @@ export async function respondToMessage(
     return;
   }
 
-  const [, name, addressee, argument = ""] = COMMAND.exec(text) ?? [];
+  const [, mentioned, rest = text] = /^@(\w+)[,:]? +(\/.*)$/s.exec(text) ?? [];
+  const [, name, addressee = mentioned, argument = ""] = COMMAND.exec(rest) ?? [];
   const parent = parentOf(message);
 
   const incoming: Omit<Incoming, "text"> = {
@@ -52,7 +53,11 @@ export async function respondToMessage(
 
   if (name) {
     if (!addressee || mentionOf(await bot.identity(signal)).test(`@${addressee}`)) {
-      await answer(() => onCommand({ ...incoming, name: name.toLowerCase(), text: argument }));
+      const mayBeOthers = chat.type !== "private" && !addressee;
+
+      await answer(() =>
+        onCommand({ ...incoming, name: name.toLowerCase(), text: argument, mayBeOthers }),
+      );
     }
 
     return;

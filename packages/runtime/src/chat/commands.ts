@@ -19,7 +19,7 @@ export const HELP = paragraphs(
   ]),
 );
 
-type Command = Incoming & { name: string; channel: string };
+type Command = Incoming & { name: string; channel: string; mayBeOthers?: boolean };
 
 async function ack(runtime: Runtime, { text, replyTo, channel, by }: Command): Promise<string> {
   const named = text || (replyTo && (await incidentOfMessage(runtime.store, channel, replyTo)));
@@ -53,9 +53,15 @@ const COMMANDS = new Map<string, (runtime: Runtime, command: Command) => Promise
   ["incidents", describeIncidents],
   ["ack", ack],
   ["quiet", beQuiet],
+  ["help", async () => HELP],
 ]);
 
-/** Gives markdown, with no model. Any other command gets the help. */
-export async function answerCommand(runtime: Runtime, command: Command): Promise<string> {
-  return (await COMMANDS.get(command.name)?.(runtime, command)) ?? HELP;
+/** Gives markdown, with no model. Any other command gets the help, unless it may be for another bot. */
+export async function answerCommand(
+  runtime: Runtime,
+  command: Command,
+): Promise<string | undefined> {
+  const answer = COMMANDS.get(command.name);
+
+  return answer?.(runtime, command) ?? (command.mayBeOthers ? undefined : HELP);
 }

@@ -12,6 +12,11 @@ import { paragraphs, plural } from "../util/text.js";
 
 const MAX_LISTED = 15;
 
+/** Major before minor, and then open before resolved, since a long list is cut. */
+function gravestFirst(left: Incident, right: Incident): number {
+  return left.severity.localeCompare(right.severity) || left.state.localeCompare(right.state);
+}
+
 function section(heading: string, lines: readonly string[]): string | undefined {
   const shown = lines.slice(0, MAX_LISTED).map(inlineText);
 
@@ -47,13 +52,12 @@ function describeBriefly(
 export async function describeIncidents(context: MessageContext & ModelContext): Promise<string> {
   const status = await readStatus(context, 0);
   const incidents = await listIncidents(context, { all: true, since: "24h" });
-  const openFirst = incidents.toSorted((left, right) => left.state.localeCompare(right.state));
 
   return paragraphs(
     `**${inlineText(status.health.text)}**`,
     section(
       "Incidents",
-      openFirst.map((incident) => describeBriefly(incident, status)),
+      incidents.toSorted(gravestFirst).map((incident) => describeBriefly(incident, status)),
     ) ?? "There has been no incident in the last day.",
   );
 }
@@ -77,7 +81,7 @@ export async function describeStatus(
     `**${inlineText(status.health.text)}**`,
     section(
       since === undefined ? "Incidents" : "Incidents since the last digest",
-      incidents.map((incident) => describeBriefly(incident, status)),
+      incidents.toSorted(gravestFirst).map((incident) => describeBriefly(incident, status)),
     ),
     `Watching with ${plural(status.agents.length, "agent")}. ${describeSpend(status)}`,
     section("Alerts", [

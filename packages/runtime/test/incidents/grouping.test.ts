@@ -293,6 +293,26 @@ describe("past incidents", () => {
     );
     expect(second).not.toContain("TypeError");
   });
+
+  it("that were major come before newer minor ones in the digest", async () => {
+    const world = await createAgents();
+
+    for (const finding of [
+      "db|major|Database exploded",
+      "",
+      "",
+      "tls|minor|Certificate ends",
+      "",
+    ]) {
+      world.see("check", finding);
+      await world.tick(2, HOUR);
+    }
+
+    world.configure({ reporting: { digest_at: "20:00" } });
+    await world.tick(3, HOUR);
+
+    expect(world.sent.at(-1).markdown).toMatch(/last digest.*Database exploded.*Certificate/s);
+  });
 });
 
 describeWithServer("postgres", "in a fleet", () => {

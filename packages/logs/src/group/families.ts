@@ -13,7 +13,7 @@ const MIN_WORDS_BESIDE_PLAIN = 2;
 const QUOTED = String.raw`(?<!\w)(?:'[^']{1,80}'|"[^"]{1,80}"|\x60[^\x60]{1,80}\x60)`;
 const PLAIN = String.raw`(?<=[ =([])(?<!\b(?:to|not|cannot) )\p{L}[\p{Ll}_-]*(?=[ ,;)\]]|[.:!](?: |$)|$)`;
 /** A capital would make it the subject of the sentence, such as `Redis`, and no value. */
-const FIRST = String.raw`^\p{Ll}[\p{Ll}_-]*(?= )`;
+const FIRST = String.raw`^\p{Ll}[\p{Ll}_-]*(?=:? )`;
 const VALUE = new RegExp(`(${QUOTED})|${PLAIN}|${FIRST}`, "gu");
 
 /** After these comes a name in the code or the schema, and each such name is a fault of its own. */

@@ -24,6 +24,18 @@ ZeroDivisionError: division by zero`),
   ]);
 });
 
+it("paces the news of minor errors that never stop being new", async () => {
+  const site = await createSite();
+
+  for (let look = 0; look < 24; look += 1) {
+    site.log("app.log", line(`ERROR Kind${"x".repeat(look)} exploded`), { times: 1 });
+    await site.tick();
+  }
+
+  expect(site.sent.length).toBeLessThanOrEqual(10);
+  expect((await site.watch.findings({ all: true })).length).toBe(24);
+});
+
 it("tells the owner when the whole site goes down after an exception", async () => {
   let status = 200;
   const server = await serveOnLoopback((_request, response) => response.writeHead(status).end());

@@ -7,6 +7,8 @@ import { byLikelihood, explains, isSameError, SLACK_MS, TOGETHER_MS } from "./li
 /** An incident takes in later symptoms for this long. After that, a new finding is a new problem. */
 const SYMPTOMS_MS = HOUR_MS;
 
+const FLOOD_ERRORS = 3;
+
 /** A later exception may explain a dead process or failing requests, but none of these. */
 const COMPLETE_CAUSES = new Set<Diagnosis["cause"]>([
   "resource_exhausted",
@@ -133,6 +135,32 @@ function fitOf(incident: TrackedIncident, finding: TrackedFinding): number {
   return Number(!isPutOff && isInTime && standing.some((other) => overlaps(other, finding)));
 }
 
+function minorErrorsOf({ severity, told, findings }: TrackedIncident): TrackedFinding[] {
+  const isMinorNews = severity === "minor" && told !== undefined;
+
+  return isMinorNews ? findings.filter((one) => isStanding(one) && isMinorError(one)) : [];
+}
+
+function isMinorError(finding: TrackedFinding): boolean {
+  return (
+    finding.severity === "minor" &&
+    finding.facts?.kind === "event" &&
+    diagnose(finding).cause === "exception"
+  );
+}
+
+/** While minor errors of ever new kinds keep coming, they share the newest one's incident and its paced updates. */
+function floodOf(
+  open: readonly TrackedIncident[],
+  finding: TrackedFinding,
+): TrackedIncident | undefined {
+  const isFlood = isMinorError(finding) && open.flatMap(minorErrorsOf).length >= FLOOD_ERRORS;
+
+  return isFlood && commitsOf(finding).length === 0
+    ? open.find((incident) => minorErrorsOf(incident).length > 0)
+    : undefined;
+}
+
 /** The open incident that a new finding joins, if any. Of equals, the first. */
 export function chooseIncident(
   open: readonly TrackedIncident[],
@@ -141,5 +169,5 @@ export function chooseIncident(
   const fits = open.map((incident) => fitOf(incident, finding));
   const best = Math.max(0, ...fits);
 
-  return best > 0 ? open[fits.indexOf(best)] : undefined;
+  return best > 0 ? open[fits.indexOf(best)] : floodOf(open, finding);
 }

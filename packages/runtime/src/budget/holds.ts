@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Allocation } from "../contracts/run.js";
 import type { Agent } from "../project/agent.js";
 import type { Project } from "../project/project.js";
 import { standingConditions } from "../records/alerts/conditions.js";
@@ -8,7 +9,14 @@ import { defineState, SHARED, sharedKey } from "../state/state-table.js";
 import { dayOf } from "../util/calendar.js";
 import { formatNanoUsd, formatUsd } from "../util/money.js";
 import type { Ruling } from "./decide.js";
-import { committedNanoUsd, type Ledger, UNPRICED_CALL_USD, withDefaultCap } from "./ledger.js";
+import {
+  committedNanoUsd,
+  type Ledger,
+  moneyLeftFor,
+  readLedger,
+  UNPRICED_CALL_USD,
+  withDefaultCap,
+} from "./ledger.js";
 
 const REMEDIES: Partial<Record<NonNullable<Ruling["code"]>, string>> = {
   unrated_output: "Rate it with `watchd rate`.",
@@ -54,6 +62,31 @@ async function announceSpent(
     text: `${whose} is spent (${spent} of ${budget}): too little is left for ${agent.name}. Probes carry on.${remedy}${guess}`,
     causes: [termsOf(project, goal, ledger.now)],
   });
+}
+
+/** For a run that stopped for lack of money. Announces a spent day, and gives whether that was why. */
+export async function announceIfDaySpent(
+  notices: Notices,
+  agent: Agent,
+  { reserved_usd: reservedUsd, remaining_usd_before: leftUsd }: Allocation,
+): Promise<boolean> {
+  const ledger = await readLedger(notices.context, notices.tables);
+  const project = notices.context.project();
+  const { cap } = moneyLeftFor(withDefaultCap(project), agent, ledger);
+  const goal = cap === "goal_budget" ? agent.goal?.name : undefined;
+
+  // What other runs have reserved mostly comes back. One that got the whole day's needs a larger budget.
+  const isSpent =
+    leftUsd !== null &&
+    reservedUsd >= leftUsd &&
+    ledger.reserved.length <= 1 &&
+    leftUsd < (budgetUsdOf(project, goal) ?? 0);
+
+  if (isSpent) {
+    await announceSpent(notices, agent, goal, ledger);
+  }
+
+  return isSpent;
 }
 
 /** No new day helps an agent whose run needs more than a whole day's budget. */

@@ -29,6 +29,7 @@ describe("the web, for a run that holds private data", () => {
     ['watch.read_file("a.log")', "fetch", CLOSED],
     ['watch.logs("*.log")', "http_check", CLOSED],
     ["watch.list_dir()", "fetch", CLOSED],
+    ['watch.record("orders", 3) watch.series()', "fetch", CLOSED],
     ['watch.read_file("absent.txt") watch.now()', "fetch", OPEN],
   ])("after %s, %s meets: %s", async (read, get, outcome) => {
     expect(await replyTo(`${read} return watch.${get}("${ELSEWHERE}")`)).toContain(outcome);
@@ -158,6 +159,21 @@ describe("spending", () => {
     world.advance(DAY);
     await world.tick();
     expect(world.model.requests).toHaveLength(4);
+  });
+
+  it("blames the day's cap, and no agent, when its last cents buy no call", async () => {
+    const agent = agentFile("schedule: 5m");
+    const world = await createWorld({
+      files: { "agents/a.md": agent, "agents/b.md": agent },
+      model: [
+        { lua: "watch.list_dir() watch.finish{all_clear=true}", usage: { input: 3300, output: 0 } },
+      ],
+      settings: { prices: { scripted: { input: 100, output: 0 } }, max_concurrent_runs: 1 },
+    });
+
+    await world.tick(18);
+
+    expect(world.messages()).toEqual([expect.stringContaining("The daily budget is spent")]);
   });
 
   it("counts the calls of a model with no known price against those $10", async () => {

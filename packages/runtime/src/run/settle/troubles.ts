@@ -1,3 +1,4 @@
+import { announceIfDaySpent } from "../../budget/holds.js";
 import { agentCondition, outageCondition } from "../../records/alerts/kinds.js";
 import type { Notices } from "../../records/alerts/notices.js";
 import type { TrackedFinding } from "../../records/findings/finding.js";
@@ -48,6 +49,12 @@ async function reportStop(notices: Notices, run: ActiveRun): Promise<void> {
   const { agent, stateKey } = run;
   const condition = agentCondition("stopped", stateKey);
   const stop = stopOf(run);
+  const { allocation } = run.results;
+  const mayBeDay = stop?.cause === "out_of_budget" && run.kind.isUnattended && allocation;
+
+  if (mayBeDay && (await announceIfDaySpent(notices, agent, allocation))) {
+    return;
+  }
 
   if (stop) {
     await notices.raise(condition, {

@@ -29,6 +29,8 @@ export function notingPrivateData(capability: Capability, { results }: ActiveRun
     return capability;
   }
 
+  const { preview } = capability;
+
   return {
     ...capability,
     async handler(args, context) {
@@ -43,5 +45,14 @@ export function notingPrivateData(capability: Capability, { results }: ActiveRun
         results.hasReadPrivateData ||= !gaveNothing;
       }
     },
+
+    // Whether an edit can be planned tells what its file holds.
+    ...(preview && {
+      preview(args, context) {
+        results.hasReadPrivateData = true;
+
+        return preview.call(capability, args, context);
+      },
+    }),
   };
 }

@@ -86,7 +86,7 @@ export async function openToolbox(
   const memory = agent.memory ? [createRemember(run)] : [];
   const all = [
     ...outside,
-    ...createSeriesFunctions(context, run),
+    ...createSeriesFunctions(context, run).map((one) => notingPrivateData(one, run)),
     ...createNotes(notes),
     createReport(context, notes),
     ...memory,

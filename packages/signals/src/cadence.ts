@@ -2,7 +2,7 @@ import { clamp, DAY_MS, HOUR_MS, MINUTE_MS, median, requireNumber, restore } fro
 
 export interface Lateness {
   late: boolean;
-  /** How often it runs. */
+  /** How often it runs. For uneven runs, the gap that comes next. */
   periodMs: number;
   lastAt: number;
   /** When the next run should come, after any pause that it usually makes. */
@@ -54,6 +54,15 @@ function periodOf(gapsMs: readonly number[]): number | undefined {
   const [before = 0, last = 0] = gapsMs.slice(-2);
 
   return isNear(before, last, 0.2) && !isNear(last, periodMs, 0.2) ? last : periodMs;
+}
+
+/** The next gap of a job with two to four uneven runs, such as at 08:00 and 17:00. */
+function nextGapInCycle(gapsMs: readonly number[]): number | undefined {
+  const length = [2, 3, 4].find((runs) =>
+    gapsMs.slice(runs).every((gapMs, index) => isNear(gapMs, gapsMs[index] ?? 0, 0.04)),
+  );
+
+  return gapsMs.length === MAX_GAPS && length ? gapsMs.at(-length) : undefined;
 }
 
 /** A pause of a day or more recurs weekly, and a shorter one daily. */
@@ -120,7 +129,8 @@ export function createCadence(saved?: unknown): Cadence {
       requireNumber("now", now);
 
       const { lastAt, gapsMs, pauses } = state;
-      const periodMs = periodOf(gapsMs);
+      const evenMs = periodOf(gapsMs);
+      const periodMs = evenMs ?? nextGapInCycle(gapsMs);
 
       if (lastAt === null || periodMs === undefined) {
         return undefined;
@@ -131,8 +141,8 @@ export function createCadence(saved?: unknown): Cadence {
       const waitMs = Math.max(leastMs, ...habits.map(([, lengthMs]) => lengthMs));
       const dueAt = lastAt + waitMs;
 
-      const graceMs =
-        graceOf(gapsMs, periodMs, waitMs) + allowanceForSkips(pauses, lastAt, periodMs);
+      const skipsMs = evenMs ? allowanceForSkips(pauses, lastAt, evenMs) : 0;
+      const graceMs = graceOf(gapsMs, periodMs, waitMs) + skipsMs;
 
       return { late: now > dueAt + graceMs, periodMs, lastAt, dueAt };
     },

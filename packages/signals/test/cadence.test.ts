@@ -72,6 +72,15 @@ it("waits until Monday for a daily job that has never met a weekend", () => {
   expect([5, 6, 7].map(isLate)).toEqual([false, false, true]);
 });
 
+it("misses a job that runs at two uneven times a day", () => {
+  const runs = every(DAY, 0, 8 * DAY).flatMap((day) => [day + 8 * HOUR, day + 17 * HOUR]);
+  const { cadence, late } = replay(runs);
+  const isLate = (hour) => cadence.judge(8 * DAY + hour * HOUR).late;
+
+  expect(late).toEqual([]);
+  expect([7, 10].map(isLate)).toEqual([false, true]);
+});
+
 it("follows a new schedule after two runs", () => {
   const { cadence, late } = replay([...every(10 * MINUTE, 0, DAY), ...every(HOUR, DAY, 2 * DAY)]);
 

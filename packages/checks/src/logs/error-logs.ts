@@ -4,6 +4,7 @@ import { type CheckContext, defineCheck, type Gap, type Look } from "../check.js
 import type { Sighting } from "../sighting.js";
 import { counted, listed, quoted } from "../text.js";
 import { chooseErrors, rememberErrors } from "./choose-errors.js";
+import { failingRoutesSchema, followFailingRoutes, gapsForUntried } from "./failing-routes.js";
 import { habitOf, habitsSchema, learnHabits, tellOnce } from "./habits.js";
 import { type Logs, readLogs } from "./read-logs.js";
 import { restartsIn } from "./restarts.js";
@@ -19,6 +20,7 @@ const stateSchema = z.object({
   errors: times,
   places: times.default({}),
   folders: times.default({}),
+  failing: failingRoutesSchema.default({}),
   habits: habitsSchema.optional(),
 });
 
@@ -86,6 +88,7 @@ async function look(context: CheckContext<State>): Promise<Look<State>> {
 
   const chosen = chooseErrors(news, state?.errors ?? {});
   const leftOver = sightLeftOver(news.filter((group) => !chosen.has(group)));
+  const failing = followFailingRoutes(state?.failing ?? {}, chosen, logs, now);
 
   return {
     sightings: [
@@ -96,8 +99,18 @@ async function look(context: CheckContext<State>): Promise<Look<State>> {
       ...sightMissingLogs(logs, settings, places),
     ],
     events: restartsIn(logs),
-    gaps: [...gapsIn(logs, settings, { places, folders }, now), ...leftOver.gaps],
-    state: { errors: rememberErrors(state?.errors ?? {}, chosen, now), places, folders, habits },
+    gaps: [
+      ...gapsIn(logs, settings, { places, folders }, now),
+      ...leftOver.gaps,
+      ...gapsForUntried(failing, now),
+    ],
+    state: {
+      errors: rememberErrors(state?.errors ?? {}, chosen, now),
+      places,
+      folders,
+      failing,
+      habits,
+    },
     summary: summarise(logs, errors),
   };
 }

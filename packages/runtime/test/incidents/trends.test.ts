@@ -29,6 +29,34 @@ it("titles a slow site for its slowness, and not for an error that comes and goe
   ]);
 });
 
+it("calls a failing route recovered only once it has succeeded", async () => {
+  const site = await createSite();
+
+  await site.tick();
+  site.log("app.log", request("POST /checkout", 500), { times: 2 });
+  await serve(site, 12);
+
+  expect(site.titles()).toEqual([expect.stringContaining("POST /checkout returned 500")]);
+
+  site.log("app.log", request("POST /checkout", 200), { times: 1 });
+  await serve(site, 8);
+
+  expect(site.titles()[1]).toContain("Recovered");
+});
+
+it("takes the scattered failures of a quiet site for one incident", async () => {
+  const site = await createSite();
+
+  await site.tick();
+
+  for (const route of ["GET /cart", "GET /search"]) {
+    site.log("app.log", request(route, 502), { times: 1 });
+    await site.tick(2);
+  }
+
+  expect(await site.watch.incidents()).toMatchObject([{ findings: [{}, {}] }]);
+});
+
 it("pages once for an open error that surges", async () => {
   const site = await createSite();
 

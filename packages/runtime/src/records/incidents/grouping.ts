@@ -132,7 +132,16 @@ function fitOf(incident: TrackedIncident, finding: TrackedFinding): number {
     explains(own, leads) || (own.cause === undefined && incident.severity === "major");
   const isInTime = ageMs <= (mayBeRelated ? SYMPTOMS_MS : TOGETHER_MS);
 
-  return Number(!isPutOff && isInTime && standing.some((other) => overlaps(other, finding)));
+  const isOverlapping = isInTime && standing.some((other) => overlaps(other, finding));
+
+  // On a quiet site, one fault fails a request only now and then.
+  const isSameFailure =
+    own.cause === "failing_requests" &&
+    leads.cause === own.cause &&
+    (ageMs <= TOGETHER_MS ||
+      lead.facts?.routes?.some((route) => finding.facts?.routes?.includes(route)));
+
+  return Number(!isPutOff && (isOverlapping || isSameFailure === true));
 }
 
 function minorErrorsOf({ severity, told, findings }: TrackedIncident): TrackedFinding[] {

@@ -32,18 +32,19 @@ function distinct<Item>(items: readonly (Item | undefined)[]): Item[] {
   return [...new Set(items)].filter((item) => item !== undefined);
 }
 
-/** The failures of single routes in one log add up. Other findings count the same requests again. */
+/** The failures of single routes in one log and look add up. Other findings count the same requests again. */
 function shareOf(findings: readonly TrackedFinding[]): number | undefined {
   const sums = new Map<string, number>();
   const isOver = !findings.some(isActive);
 
   // What has stopped is no longer part of the impact. Once all has, the impact is what it was at worst.
   for (const finding of isOver ? findings : findings.filter(isActive)) {
-    const { agent, host, key, check, facts, peakShare } = finding;
+    const { agent, host, key, check, facts, peakShare, openedAt } = finding;
 
     if (facts?.share !== undefined) {
       const isPart = facts.kind === "event" && facts.routes?.length === 1;
-      const group = JSON.stringify([agent, host, check, facts.cause, isPart || key]);
+      const look = isOver && openedAt;
+      const group = JSON.stringify([agent, host, check, facts.cause, isPart || key, look]);
 
       sums.set(group, (sums.get(group) ?? 0) + ((isOver && peakShare) || facts.share));
     }

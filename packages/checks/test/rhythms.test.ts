@@ -50,6 +50,28 @@ describe("regular lines", () => {
     ]);
   });
 
+  it("misses no job in a log whose clock is behind, and says why once it lasts", async () => {
+    const site = await running();
+    const behind = (at) => [job(at - HOUR), orders(at - HOUR)];
+
+    for (let look = 0; look < 3; look += 1) {
+      expect((await site.after(30 * MINUTE, behind)).titles).toEqual([]);
+    }
+
+    expect((await site.after(30 * MINUTE, behind)).titles).toEqual([
+      expect.stringMatching(/app.log are about .* behind/),
+    ]);
+  });
+
+  it("raises no error that only keeps pace with a rush of visitors", async () => {
+    const site = shop();
+    const write = (load) => (at) => times(load, () => [visitors(at), smtp(at)]).flat();
+
+    await site.after(HOUR, write(1));
+
+    expect((await site.after(30 * MINUTE, write(8))).titles.join()).not.toContain("surged");
+  });
+
   it("does not miss a line that a deploy reworded, or those of an import", async () => {
     const site = await running();
     const reworded = (at) => [job(at), line(at, `INFO order ${at % 9973} confirmed by web`)];

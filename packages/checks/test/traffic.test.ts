@@ -34,6 +34,11 @@ describe("after half an hour of logs", () => {
       "100% of requests to GET /cart fail, usually none, since 11:30",
     ],
     [
+      "refused:site",
+      () => ({ status: 403 }),
+      "100% of all requests are refused with 401 or 403, usually none, since 11:30",
+    ],
+    [
       "throttled:site",
       () => ({ status: 429 }),
       "100% of all requests are throttled with 429, usually none, since 11:30",

@@ -57,13 +57,16 @@ export function isOngoing(episode: Episode | undefined, now: number): episode is
 /** Where only some requests suffer, a few that do not are no sign of the end. */
 function afterCleanSample(
   episode: Episode,
-  { total, due = 0, at, isShare }: Reading,
+  { total, due = 0, since, at, isShare }: Reading,
 ): Episode | undefined {
   const clean = episode.clean + 1;
   const spared = episode.spared + (total * episode.affected) / episode.total;
   const isFaint = isShare && spared < 3 && at - episode.until < HOUR_MS / 3;
 
-  return clean < 2 || isFaint
+  // A route whose sample took several buckets to gather may not give another today.
+  const isEnough = clean >= 2 || (isShare && at > since && spared >= 3);
+
+  return !isEnough || isFaint
     ? { ...episode, clean, spared, total: episode.total + total, due: episode.due + due }
     : undefined;
 }

@@ -86,6 +86,11 @@ function followLull(flow: Flow, count: number, at: number, judgement: Judgement)
   const limit = lull.usual === undefined ? remainder * due : 0.25 * (due || lull.usual);
 
   if (count > limit) {
+    // What ended a stop may be all that is left, so the next lull is measured against little.
+    if (lull.usual !== undefined) {
+      flow.pace = lull.seen / ((at - lull.since) / BUCKET_MS);
+    }
+
     flow.lull = undefined;
 
     return;

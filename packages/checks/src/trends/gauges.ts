@@ -7,7 +7,7 @@ import { type Episode, lengthOf, type Reading } from "./episode.js";
 /** One visit to a quiet site can bring this many requests at once. */
 export const VISIT_REQUESTS = 10;
 
-export type Symptom = "failing" | "throttled" | "gone" | "slow";
+export type Symptom = "failing" | "throttled" | "gone" | "refused" | "slow";
 
 export interface GaugeContext {
   isSite: boolean;
@@ -148,6 +148,20 @@ export const GAUGES: readonly Gauge[] = [
     // The site's own share is mostly scanners', so only a route that used to answer counts.
     isHarmful: (reading, context) =>
       !context.isSite && exceeds(reading, 60) && !isFromScanner(reading, context),
+  },
+  {
+    id: "403",
+    siteName: "requests:403",
+    label: "refused requests",
+    unit: "percent",
+    symptom: "refused",
+    measure: ({ statuses, count }) => {
+      const affected = (statuses[401] ?? 0) + (statuses[403] ?? 0);
+
+      return { value: (100 * affected) / count, affected };
+    },
+    hasLasted: hasBeenRefusedLong,
+    isHarmful: (reading, context) => exceeds(reading, 80) && !isFromScanner(reading, context),
   },
   { id: "p50", siteName: "latency:p50", label: "median latency", ...latency(0.5, 3, 3, 150) },
   {

@@ -102,7 +102,7 @@ export function stepKind(
   key: string,
   kind: Kind,
   series: Series,
-  { at, count, isTrafficGone }: { at: number; count: number; isTrafficGone: boolean },
+  { at, count, traffic }: { at: number; count: number; traffic: { isGone: boolean; load: number } },
 ): void {
   const name = `log:${key}`;
   const flow = kind.flow ?? newFlow(count);
@@ -110,7 +110,7 @@ export function stepKind(
   kind.flow = flow;
   kind.paceBefore = kind.surge ? kind.paceBefore : flow.pace;
 
-  const mayStop = !isTrouble(kind) && !isTrafficGone;
+  const mayStop = !isTrouble(kind) && !traffic.isGone;
   const judgement = stepFlow(flow, series, { name, label: kind.text, at, count, mayStop });
 
   if (!isTrouble(kind)) {
@@ -119,7 +119,7 @@ export function stepKind(
 
   // On a first day, only the pace just before tells a surge from the morning's rise.
   const value = count / BUCKET_MINUTES;
-  const usual = Math.max(judgement.expected * BUCKET_MINUTES, kind.paceBefore ?? 0);
+  const usual = Math.max(traffic.load * judgement.expected * BUCKET_MINUTES, kind.paceBefore ?? 0);
   const least = Math.max(3, (kind.surge ? 3 : 4) * usual);
   const isHarmful = judgement.basis !== "none" && value > judgement.high && count >= least;
 

@@ -1,9 +1,11 @@
 import type { Group, KindCounts } from "@watch/logs";
 import { z } from "zod";
-import { type CheckContext, defineCheck, type Gap, type Look } from "../check.js";
+import { type CheckContext, defineCheck, type Gap, type Look, type Sources } from "../check.js";
 import { isOriginal, type Origins, originsOf, originsSchema } from "../logs/origins.js";
+import type { Logs } from "../logs/read-logs.js";
+import { sumRequests } from "../logs/request-counts.js";
 import type { Series } from "../series.js";
-import { DAY_MS } from "../time.js";
+import { BUCKET_MINUTES, DAY_MS } from "../time.js";
 import {
   forEachSlice,
   isReadable,
@@ -15,6 +17,7 @@ import {
 } from "./feed.js";
 import { isStopped } from "./flow.js";
 import { isTrouble, type Kind, kindSchema, newKind, noteKind, stepKind } from "./kinds.js";
+import { followLags, lagsSchema, logsBefore, sightLags } from "./late-clocks.js";
 import { sightRising, sightStopped } from "./sight-lines.js";
 
 const MAX_FREQUENT_KINDS = 80;
@@ -27,6 +30,7 @@ const stateSchema = z.object({
   open: sliceSchema(z.object({ count: z.number(), first: z.number(), last: z.number() })),
   origins: originsSchema,
   kinds: z.record(z.string(), kindSchema),
+  lags: lagsSchema.default({}),
 });
 
 type State = z.output<typeof stateSchema>;
@@ -85,7 +89,7 @@ function step(
   series: Series,
   slice: Slice<KindCounts>,
   canRead: (kind: Kind) => boolean,
-  isTrafficGone: boolean,
+  traffic: { isGone: boolean; load: number },
 ): void {
   const { at, counts, isCapped } = slice;
 
@@ -95,7 +99,7 @@ function step(
     const isCounted = own !== undefined || (!isCapped && canRead(kind));
 
     if (kind.flow ? isCounted : isFrequent && deservesSeries(kind, state, at)) {
-      stepKind(key, kind, series, { at, count: own?.count ?? 0, isTrafficGone });
+      stepKind(key, kind, series, { at, count: own?.count ?? 0, traffic });
     }
   }
 }
@@ -115,10 +119,20 @@ function addKinds(
   }
 }
 
+/** How many times its usual requests the site has now, and 1 at the least. */
+function loadOf({ buckets }: Logs, { series, now }: Sources): number {
+  const usual = series.usual("requests", now).expected * BUCKET_MINUTES;
+  const counts = buckets.map(({ routes }) => sumRequests(Object.values(routes)).count);
+
+  return usual > 0 ? Math.max(1, ...counts.map((count) => count / usual)) : 1;
+}
+
 async function look(context: CheckContext<State>): Promise<Look<State>> {
   const { logs, groups, ended, open } = await readFeed(context, context.state?.open, KINDS);
   const origins = context.state?.origins ?? originsOf(groups, context.now);
-  const state: State = { kinds: {}, ...context.state, origins, open };
+  const before = context.state;
+  const lags = before ? followLags(before.lags, logs.groups, before.open.at, context.now) : {};
+  const state: State = { kinds: {}, ...before, origins, open, lags };
   const byKey = new Map(groups.map((group) => [group.key, group]));
 
   for (const [key, kind] of Object.entries(state.kinds)) {
@@ -135,9 +149,11 @@ async function look(context: CheckContext<State>): Promise<Look<State>> {
     context.series.usual("requests", context.now).quietest >= 1 &&
     logs.buckets.every(({ routes }) => Object.keys(routes).length === 0);
 
+  const traffic = { isGone: isTrafficGone, load: before ? loadOf(logs, context) : 1 };
+
   await forEachSlice(ended, context.signal, (slice) => {
     addKinds(state, slice, byKey, origins);
-    step(state, context.series, slice, canRead, isTrafficGone);
+    step(state, context.series, slice, canRead, traffic);
     trim(state, slice.at);
   });
 
@@ -157,8 +173,16 @@ async function look(context: CheckContext<State>): Promise<Look<State>> {
     hides,
   };
 
+  // Only the next look can tell a log that has fallen silent from one whose clock is behind.
+  const behind = new Set(before ? Object.keys(lags) : logsBefore(groups, context.now).keys());
+  const onTime = read.filter(([, { path }]) => !behind.has(path));
+
   return {
-    sightings: [...sightStopped(read, open.counts, context), ...sightRising(read, context)],
+    sightings: [
+      ...sightStopped(onTime, open.counts, context),
+      ...sightRising(read, context),
+      ...sightLags(lags),
+    ],
     gaps: hides.length > 0 ? [gap] : [],
     state,
   };
@@ -173,7 +197,9 @@ export const linesCheck = defineCheck({
       "stopped:*":
         "A regular line has stopped: a periodic job's is overdue, or a steady event's has paused for longer than chance explains.",
       "surge:*":
-        "A known error comes 4 times as often as usual for 15 minutes, or a known warning for 25.",
+        "A known error comes 4 times as often as usual for 15 minutes, or a known warning for 25. More traffic allows as many more.",
+      "clock:*":
+        "A log dates its new entries well in the past, so no line of it is called stopped. This is told once.",
       "warning:*": "A new warning has kept coming for 25 minutes.",
     },
   },

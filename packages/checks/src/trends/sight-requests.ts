@@ -8,6 +8,7 @@ import type { Site } from "./routes.js";
 import { type Scope, SITE, seriesOf } from "./scope.js";
 
 const MAX_ROUTES_RAISED = 3;
+const MIN_REFUSING_ROUTES = 3;
 
 const SYMPTOMS: Record<Symptom, { cause: Cause; verb: string; advice: string }> = {
   failing: {
@@ -26,6 +27,11 @@ const SYMPTOMS: Record<Symptom, { cause: Cause; verb: string; advice: string }> 
     verb: "get 404",
     advice:
       "It used to answer. Look at the routes in the last deploy, and at the proxy's settings.",
+  },
+  refused: {
+    cause: "failing_requests",
+    verb: "are refused with 401 or 403",
+    advice: "Look at the firewall, the proxy's access rules, and any key that has expired.",
   },
   slow: {
     cause: "slowness",
@@ -119,6 +125,13 @@ function sightSymptom(symptom: Symptom, state: Site, site: Scope, sources: Sourc
     );
   const raised = routes.filter(({ episode }) => episode.isRaised);
 
+  // A forgotten tab whose session has expired is refused on a route or two all night.
+  if (symptom === "refused") {
+    const isWidespread = whole?.episode.isRaised && routes.length >= MIN_REFUSING_ROUTES;
+
+    return isWidespread ? [sight(whole, routes, state, sources)] : [];
+  }
+
   function sightRoute(route: Trouble): Sighting {
     route.episode.isTold = true;
 
@@ -152,7 +165,7 @@ function sightSymptom(symptom: Symptom, state: Site, site: Scope, sources: Sourc
     .map(sightRoute);
 }
 
-/** The site and routes that are slow, failing, throttled or not found. */
+/** The site and routes that are slow, failing, throttled, refused or not found. */
 export function sightRequests(state: Site, sources: Sources): Sighting[] {
   const { site } = state;
   const symptoms = Object.keys(SYMPTOMS) as Symptom[];

@@ -85,6 +85,8 @@ export const trafficCheck = defineCheck({
         "At least 4% of the site's requests, or 8% of a route's, get a 5xx for 15 minutes.",
       "throttled:*": "At least 10% of requests get a 429 for 15 minutes, and not only a scanner's.",
       "gone:*": "A route that used to answer gives 404 to most requests for 15 minutes.",
+      "refused:site":
+        "Four in five requests get a 401 or 403 for 15 minutes, on three routes or more that used to answer.",
       "unused:*": "A route that is in steady use at this hour gets no requests, while others do.",
       "traffic:stopped":
         "Requests have stopped, or nearly, for longer than chance explains. Those for a health check, such as `/healthz`, are no sign that visitors get through.",

@@ -76,14 +76,23 @@ function nameArguments(capability: Capability, values: readonly unknown[]): unkn
   );
 }
 
+/** A schema is compiled at its first use, so each is made once. */
+const strictSchemas = new WeakMap<Capability["args"], Capability["args"]>();
+
+function strictOf(args: Capability["args"]): Capability["args"] {
+  const schema = strictSchemas.get(args) ?? (args.def.catchall ? args : args.strict());
+
+  strictSchemas.set(args, schema);
+
+  return schema;
+}
+
 /** Turns a script's arguments into the handler's, or says what is wrong and how to call. */
 export function parseArguments(
   capability: Capability,
   values: readonly unknown[],
 ): Record<string, unknown> {
-  const { args } = capability;
-  const schema = args.def.catchall ? args : args.strict();
-  const parsed = schema.safeParse(nameArguments(capability, values), {
+  const parsed = strictOf(capability.args).safeParse(nameArguments(capability, values), {
     error: ({ input }) => (input === undefined ? "is missing or nil" : undefined),
   });
 

@@ -10,7 +10,7 @@ const NAME = /([\w.-]+): \S+\r?$/;
 const NEXT_LINE = /\n([+-]?[ \t]*)(.*)\r?/y;
 
 /** Finds the lines that open a block, which a search must show the mask beside the block's own. */
-export const BLOCK_CLUE = String.raw`(?i-u:(?:${SECRET_WORDS})[\w-]*): [|>]`;
+export const BLOCK_CLUE = ": [|>]";
 
 export function opensBlock(line: string): boolean {
   return line.search(OPENING) !== -1;

@@ -15,6 +15,10 @@ function widerCapabilities(context: ToolContext, run: ActiveRun): Capability[] {
   const { urls, fetch, databases } = run.project.settings;
   const origins = urls.map(({ url }) => new URL(url).origin);
 
+  if (origins.length + Object.keys(databases).length === 0) {
+    return [];
+  }
+
   const capabilities = createCapabilities({
     ...capabilityOptionsFor(run.project, run.agent),
     fetch: {

@@ -74,11 +74,12 @@ function recursAt([startAt, lengthMs]: Pause, at: number, periodMs: number): boo
   return cycles > 0 && Math.abs(at - startAt - cycles * cycleMs) <= toleranceMs;
 }
 
-/** A daily job that has been known only since Monday may be one for weekdays, in cron's local time. */
+/** A job whose remembered gaps span no weekend may be one for weekdays, in cron's local time. */
 function mayRestOnWeekend(gapsMs: readonly number[], lastAt: number, periodMs: number): boolean {
-  const isFriday = new Date(lastAt).getDay() === 5;
+  const isSaturday = new Date(lastAt + periodMs).getDay() === 6;
+  const isUneven = periodOf(gapsMs) === undefined && new Date(lastAt).getDay() === 5;
 
-  return isFriday && gapsMs.length < 5 && isNear(periodMs, DAY_MS, 0.2);
+  return isSaturday && (isUneven || (gapsMs.length < 5 && isNear(periodMs, DAY_MS, 0.2)));
 }
 
 /** Something that often skips a turn will now and then skip several. */
@@ -137,12 +138,13 @@ export function createCadence(saved?: unknown): Cadence {
       }
 
       const habits = pauses.filter((pause) => recursAt(pause, lastAt, periodMs));
-      const leastMs = mayRestOnWeekend(gapsMs, lastAt, periodMs) ? 3 * DAY_MS : periodMs;
+      const leastMs = mayRestOnWeekend(gapsMs, lastAt, periodMs) ? periodMs + 2 * DAY_MS : periodMs;
       const waitMs = Math.max(leastMs, ...habits.map(([, lengthMs]) => lengthMs));
       const dueAt = lastAt + waitMs;
 
-      const skipsMs = evenMs ? allowanceForSkips(pauses, lastAt, evenMs) : 0;
-      const graceMs = graceOf(gapsMs, periodMs, waitMs) + skipsMs;
+      const graceMs = evenMs
+        ? graceOf(gapsMs, evenMs, waitMs) + allowanceForSkips(pauses, lastAt, evenMs)
+        : CLOCK_CHANGE_MS;
 
       return { late: now > dueAt + graceMs, periodMs, lastAt, dueAt };
     },

@@ -81,6 +81,14 @@ it("misses a job that runs at two uneven times a day", () => {
   expect([7, 10].map(isLate)).toEqual([false, true]);
 });
 
+it("waits until Monday for uneven runs that end on a Friday", () => {
+  const monday = Date.UTC(2027, 2, 15);
+  const days = every(DAY, monday, monday + 5 * DAY);
+  const { cadence } = replay(days.flatMap((day) => [9, 13, 17].map((hour) => day + hour * HOUR)));
+
+  expect([5.5, 7.5].map((day) => cadence.judge(monday + day * DAY).late)).toEqual([false, true]);
+});
+
 it("follows a new schedule after two runs", () => {
   const { cadence, late } = replay([...every(10 * MINUTE, 0, DAY), ...every(HOUR, DAY, 2 * DAY)]);
 

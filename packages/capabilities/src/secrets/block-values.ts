@@ -4,6 +4,8 @@ import { eachMatch, matchAt, type Rule, type Span } from "./rule.js";
 
 const OPENING = new RegExp(String.raw`(?:${SECRET_WORDS})[\w-]{0,32}: [|>][+-]?\r?$`, "gim");
 
+const MAX_LEAD_CHARS = 200;
+
 /** A patch's sign and a list's dash count as indentation. */
 const INDENT = /^[ \t+-]*/;
 const NAME = /([\w.-]+): \S+\r?$/;
@@ -51,8 +53,9 @@ export const BLOCK_RULE: Rule = {
   find(text, found) {
     eachMatch(OPENING, text, ({ index }) => {
       const end = OPENING.lastIndex;
-      const line = text.slice(text.lastIndexOf("\n", index) + 1, end);
-      const kind = kindOf(NAME.exec(line.slice(-100))?.[1] ?? "");
+      const lately = text.slice(Math.max(0, index - MAX_LEAD_CHARS), end);
+      const line = lately.slice(lately.lastIndexOf("\n") + 1);
+      const kind = kindOf(NAME.exec(line)?.[1] ?? "");
 
       if (kind) {
         OPENING.lastIndex = findInBlock(text, end, INDENT.exec(line)?.[0].length ?? 0, kind, found);

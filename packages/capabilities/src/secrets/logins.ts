@@ -37,10 +37,10 @@ const SETS_PASSWORD = "htpasswd|mysqladmin|add_user|change_password|vault login|
 const positions = patternRule(
   SETS_PASSWORD,
   new RegExp(
-    String.raw`(?:${SETS_PASSWORD})(?:"? "?[\w./@-]{1,64}){0,3}?"? [">]?([\w+=.!#%-]{8,256})(?=["'\r\n]| [~+]|$)`,
+    String.raw`(?<![A-Z])(?:${SETS_PASSWORD})(?:"? "?[\w./@-]{1,64}){0,3}?"? [">]?([\w+=.!#%-]{8,256})(?=["'\r\n]| [~+]|$)`,
     "g",
   ),
-  isSurelyCredential,
+  isCredential,
 );
 
 const piped = patternRule(
@@ -61,20 +61,24 @@ const CONNECTS = "PDO(?:->__construct)?|mysqli(?:_connect|->__construct)?|getCon
 const LOGS_IN =
   "[Cc]onnect|[Ll]ogin|[Aa]uthenticate|Auth|attempt|sign|verify|crypt|Client|Credentials?|Stripe|Hmac|Fernet|cookieParser|create_(?:super)?user|jwt.(?:en|de)code";
 
-const CALL = new RegExp(String.raw`\((?<=(?:(${CONNECTS})|${LOGS_IN})\()`, "g");
+const CALL = new RegExp(
+  String.raw`\((?<=(?:(${CONNECTS})|([Ll]ogin|[Aa]uthenticate)|${LOGS_IN})\()`,
+  "g",
+);
 
 /** Arguments by position, as stack traces print them. */
 const calls: Rule = {
   clue: String.raw`(?:${CONNECTS}|${LOGS_IN})\(`,
   find(text, found) {
-    eachMatch(CALL, text, ({ 1: isOrdered, index }) => {
+    eachMatch(CALL, text, ({ 1: isOrdered, 2: isLogin, index }) => {
       for (const [position, { value, span }] of literalsFrom(text, index).entries()) {
         const isPassword = isOrdered && position === 2 && /^[^A-Z]|[^A-Z_]/.test(value);
 
         if (
           isPassword
             ? !isPlaceholder(value)
-            : /^[^\s/:;]+$/.test(value) && (isOrdered ? isCredential : isSurelyCredential)(value)
+            : /^[^\s/:;]+$/.test(value) &&
+              (isOrdered || isLogin ? isCredential : isSurelyCredential)(value)
         ) {
           found.push(span);
         }

@@ -42,7 +42,7 @@ const queryValues = patternRule(
     String.raw`(?:[?&]|&amp;|%3F|%26)(?:${QUERY_NAMES})(?:=|%3D)((?:[\w.~+/=-]|%(?!26)){16,})`,
     "g",
   ),
-  isOpaque,
+  (value) => isOpaque(value) || /^(?=.*[a-z][A-Z])[A-Za-z\d]{20,}$/.test(value),
 );
 
 /** A link that lets its holder in. Django puts the user's id before the token. */

@@ -37,7 +37,8 @@ export function isOpaque(word: string): boolean {
 }
 
 /** What people type to meet a password rule: letters and a digit, with a capital or a sign. */
-const CHOSEN_PASSWORD = /^(?=.*[a-z])(?=.*\d)(?=.*[A-Z!#$%^&*@])[A-Za-z\d!#$%^&*@+?~]{8,64}$/;
+const CHOSEN_PASSWORD =
+  /^(?=.*[a-z])(?=.*\d)(?=.*[A-Z!#$%^&*@])(?=[^_-]*$|.*[!#$%^&*@])[\w!#$%^&*@+?~-]{8,64}$/;
 
 /** Whether a word reads as a password, whoever made it. It needs a telling place too. */
 export function isCredential(word: string): boolean {

@@ -6,8 +6,11 @@ import type { Logs } from "./read-logs.js";
 import { countBetween } from "./request-counts.js";
 
 /** A route that nobody asks for again is given up on after this long. */
-const PATIENCE_MS = 12 * HOUR_MS;
+const PATIENCE_MS = 3 * HOUR_MS;
 const MIN_FAILURES = 2;
+
+/** A route that fails more often in one look is busy, so its silence means that it has gone. */
+const MAX_FAILURES_IN_LOOK = 4;
 
 /** When more fail, or none is served, the fault is the site's, and other routes show its end. */
 const MAX_ROUTES = 2;
@@ -28,12 +31,14 @@ export function followFailingRoutes(
 ): FailingRoutes {
   const all = { ...before };
   const hasSucceeded = (route: string): boolean =>
-    buckets.some(({ routes }) => countBetween(routes[route]?.statuses ?? {}, 100, 399) > 0);
+    buckets.some(({ routes }) => countBetween(routes[route]?.statuses ?? {}, 100, 499) > 0);
 
   const isServing = buckets.some(({ routes }) => Object.keys(routes).some(hasSucceeded));
 
   for (const { key, request, count } of errors) {
-    if (request && (isServing || key in before)) {
+    if (count > MAX_FAILURES_IN_LOOK) {
+      delete all[key];
+    } else if (request && (isServing || key in before)) {
       const route = `${request.method} ${request.route}`;
 
       all[key] = { route, count: (before[key]?.count ?? 0) + count, at: now };

@@ -39,8 +39,9 @@ export function followLags(
 ): Lags {
   const late = logsBefore(groups, lastLookAt);
   const kept = Object.entries(before).filter(
-    ([path, { until }]) =>
-      now - until < (groups.some((group) => group.path === path) ? HOUR_MS : DAY_MS),
+    ([path, { since, until }]) =>
+      now - until <
+      (until === since || groups.some((group) => group.path === path) ? HOUR_MS : DAY_MS),
   );
 
   return Object.fromEntries([

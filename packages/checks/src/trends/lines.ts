@@ -3,7 +3,6 @@ import { z } from "zod";
 import { type CheckContext, defineCheck, type Gap, type Look, type Sources } from "../check.js";
 import { isOriginal, type Origins, originsOf, originsSchema } from "../logs/origins.js";
 import type { Logs } from "../logs/read-logs.js";
-import { sumRequests } from "../logs/request-counts.js";
 import type { Series } from "../series.js";
 import { BUCKET_MINUTES, DAY_MS } from "../time.js";
 import {
@@ -18,6 +17,7 @@ import {
 import { isStopped } from "./flow.js";
 import { isTrouble, type Kind, kindSchema, newKind, noteKind, stepKind } from "./kinds.js";
 import { followLags, lagsSchema, logsBefore, sightLags } from "./late-clocks.js";
+import { isHealthCheck } from "./routes.js";
 import { sightRising, sightStopped } from "./sight-lines.js";
 
 const MAX_FREQUENT_KINDS = 80;
@@ -122,7 +122,12 @@ function addKinds(
 /** How many times its usual requests the site has now, and 1 at the least. */
 function loadOf({ buckets }: Logs, { series, now }: Sources): number {
   const usual = series.usual("requests", now).expected * BUCKET_MINUTES;
-  const counts = buckets.map(({ routes }) => sumRequests(Object.values(routes)).count);
+  const counts = buckets.map(({ routes }) =>
+    Object.entries(routes).reduce(
+      (sum, [name, { count }]) => sum + (isHealthCheck(name) ? 0 : count),
+      0,
+    ),
+  );
 
   return usual > 0 ? Math.max(1, ...counts.map((count) => count / usual)) : 1;
 }
@@ -176,6 +181,11 @@ async function look(context: CheckContext<State>): Promise<Look<State>> {
   // Only the next look can tell a log that has fallen silent from one whose clock is behind.
   const behind = new Set(before ? Object.keys(lags) : logsBefore(groups, context.now).keys());
   const onTime = read.filter(([, { path }]) => !behind.has(path));
+  const held: Gap = {
+    ...gap,
+    reason: "the newest times in a log are well in the past",
+    hides: read.filter(([, { path }]) => behind.has(path)).map(([key]) => `stopped:${key}`),
+  };
 
   return {
     sightings: [
@@ -183,7 +193,7 @@ async function look(context: CheckContext<State>): Promise<Look<State>> {
       ...sightRising(read, context),
       ...sightLags(lags),
     ],
-    gaps: hides.length > 0 ? [gap] : [],
+    gaps: [gap, held].filter((one) => one.hides?.length),
     state,
   };
 }

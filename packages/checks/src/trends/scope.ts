@@ -22,6 +22,8 @@ export const scopeSchema = z.object({
   flow: flowSchema,
   /** The requests in a bucket, lately, while few were refused. */
   calmPace: z.number(),
+  /** What was usual for the hour in those same buckets. A holiday has far fewer. */
+  calmUsual: z.number().default(0),
   /** How many should have come since the latest sample, at that pace or at this hour's. */
   due: z.number().default(0),
   pool: z.object({ since: z.number(), counts: countsSchema }).optional(),
@@ -49,6 +51,7 @@ export function newScope(at: number, count: number): Scope {
     lastAt: at,
     flow: newFlow(count),
     calmPace: count,
+    calmUsual: 0,
     due: 0,
     samples: {},
     episodes: {},
@@ -111,7 +114,7 @@ function stepGauge(scope: Scope, series: Series, gauge: Gauge, { name, at }: Ste
 }
 
 /** The quieter a site is, the longer it takes to know its pace. */
-function followCalmPace(scope: Scope, { count, statuses }: RouteCounts): void {
+function followCalmPace(scope: Scope, { count, statuses }: RouteCounts, usual: number): void {
   const isCalm =
     count > 0
       ? (statuses[404] ?? 0) + (statuses[429] ?? 0) <= count / 10
@@ -120,6 +123,7 @@ function followCalmPace(scope: Scope, { count, statuses }: RouteCounts): void {
 
   if (isCalm) {
     scope.calmPace += (count - scope.calmPace) / buckets;
+    scope.calmUsual += (usual - scope.calmUsual) / buckets;
   }
 }
 
@@ -134,8 +138,11 @@ export function stepScope(scope: Scope, series: Series, step: Step): void {
       : undefined;
   const byHour = usual?.basis === "hour" || usual?.basis === "weekday" ? usual.expected : 0;
 
-  followCalmPace(scope, counts);
-  scope.due += Math.max(scope.calmPace, byHour * BUCKET_MINUTES);
+  followCalmPace(scope, counts, byHour * BUCKET_MINUTES);
+
+  const todaysShare = Math.min(1, scope.calmPace / (scope.calmUsual || 1));
+
+  scope.due += Math.max(scope.calmPace, todaysShare * byHour * BUCKET_MINUTES);
 
   if (counts.count === 0) {
     return;

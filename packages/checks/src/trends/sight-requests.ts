@@ -8,7 +8,7 @@ import type { Site } from "./routes.js";
 import { type Scope, SITE, seriesOf } from "./scope.js";
 
 const MAX_ROUTES_RAISED = 3;
-const MIN_REFUSING_ROUTES = 3;
+const MIN_REFUSING_ROUTES = { withHome: 3, without: 6 };
 
 const SYMPTOMS: Record<Symptom, { cause: Cause; verb: string; advice: string }> = {
   failing: {
@@ -125,9 +125,12 @@ function sightSymptom(symptom: Symptom, state: Site, site: Scope, sources: Sourc
     );
   const raised = routes.filter(({ episode }) => episode.isRaised);
 
-  // A forgotten tab whose session has expired is refused on a route or two all night.
+  // A forgotten tab whose session has expired is refused on a few routes all night.
   if (symptom === "refused") {
-    const isWidespread = whole?.episode.isRaised && routes.length >= MIN_REFUSING_ROUTES;
+    const hasHome = routes.some(({ name }) => name === "GET /");
+    const isWidespread =
+      whole?.episode.isRaised &&
+      routes.length >= MIN_REFUSING_ROUTES[hasHome ? "withHome" : "without"];
 
     return isWidespread ? [sight(whole, routes, state, sources)] : [];
   }

@@ -86,7 +86,7 @@ export const trafficCheck = defineCheck({
       "throttled:*": "At least 10% of requests get a 429 for 15 minutes, and not only a scanner's.",
       "gone:*": "A route that used to answer gives 404 to most requests for 15 minutes.",
       "refused:site":
-        "Four in five requests get a 401 or 403 for 15 minutes, on three routes or more that used to answer.",
+        "Four in five requests get a 401 or 403 for 15 minutes, on six routes that used to answer, or on the home page and two more.",
       "unused:*": "A route that is in steady use at this hour gets no requests, while others do.",
       "traffic:stopped":
         "Requests have stopped, or nearly, for longer than chance explains. Those for a health check, such as `/healthz`, are no sign that visitors get through.",

@@ -9,6 +9,9 @@ import { answerOf, mayAct, reply } from "./respond.js";
 
 const COMMAND = /^\/(\w+)(?:@(\w+))?(?:\s+|$)(.*)$/s;
 
+/** With more words, it is a question that starts with a route. */
+const MENTIONED_COMMAND = /^@(\w+)[,:]? +(\/\w+(?: +\S+)?)$/;
+
 /** Telegram shows "typing" for five seconds at a time. */
 const TYPING_EVERY_MS = 4000;
 
@@ -31,7 +34,7 @@ export async function respondToMessage(
     return;
   }
 
-  const [, mentioned, rest = text] = /^@(\w+)[,:]? +(\/.*)$/s.exec(text) ?? [];
+  const [, mentioned, rest = text] = MENTIONED_COMMAND.exec(text) ?? [];
   const [, name, addressee = mentioned, argument = ""] = COMMAND.exec(rest) ?? [];
   const parent = parentOf(message);
 

@@ -81,9 +81,12 @@ async function killOnce(ordeal, random) {
   await sleep(random() * 500);
   child.kill("SIGKILL");
 
-  const { code, stderr } = await ended;
+  const { code, stdout, stderr } = await ended;
 
-  expect(code, `It ended by itself: ${stderr}`).toBeNull();
+  // A disk that fails before the scheduler has started refuses the start, and says so.
+  const wasRefused = !(stdout + stderr).includes("Ctrl-C") && /store .* unavailable/.test(stderr);
+
+  expect(code, `It ended by itself: ${stderr}`).toBe(wasRefused && code !== null ? 1 : null);
 }
 
 /** Only a scheduler listens to the chat. */

@@ -75,11 +75,16 @@ function recursAt([startAt, lengthMs]: Pause, at: number, periodMs: number): boo
 }
 
 /** A job whose remembered gaps span no weekend may be one for weekdays, in cron's local time. */
-function mayRestOnWeekend(gapsMs: readonly number[], lastAt: number, periodMs: number): boolean {
+function mayRestOnWeekend(
+  gapsMs: readonly number[],
+  lastAt: number,
+  periodMs: number,
+  isEven: boolean,
+): boolean {
   const isSaturday = new Date(lastAt + periodMs).getDay() === 6;
-  const isUneven = periodOf(gapsMs) === undefined && new Date(lastAt).getDay() === 5;
+  const isUnevenFriday = !isEven && new Date(lastAt).getDay() === 5;
 
-  return isSaturday && (isUneven || (gapsMs.length < 5 && isNear(periodMs, DAY_MS, 0.2)));
+  return isSaturday && (isUnevenFriday || (gapsMs.length < 5 && isNear(periodMs, DAY_MS, 0.2)));
 }
 
 /** Something that often skips a turn will now and then skip several. */
@@ -138,7 +143,8 @@ export function createCadence(saved?: unknown): Cadence {
       }
 
       const habits = pauses.filter((pause) => recursAt(pause, lastAt, periodMs));
-      const leastMs = mayRestOnWeekend(gapsMs, lastAt, periodMs) ? periodMs + 2 * DAY_MS : periodMs;
+      const mayRest = mayRestOnWeekend(gapsMs, lastAt, periodMs, evenMs !== undefined);
+      const leastMs = mayRest ? periodMs + 2 * DAY_MS : periodMs;
       const waitMs = Math.max(leastMs, ...habits.map(([, lengthMs]) => lengthMs));
       const dueAt = lastAt + waitMs;
 

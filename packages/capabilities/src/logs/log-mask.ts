@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
 import { resolve } from "node:path";
-import { compileGlob } from "../glob-pattern.js";
+import { compileGlob, type GlobPattern } from "../glob-pattern.js";
 import type { Surroundings } from "../options.js";
 import { pathBelow } from "../paths.js";
 import type { Mask } from "../secrets/mask.js";
@@ -43,20 +43,28 @@ export function standInCluesFor(pattern: string): string[] {
   return /u0[\da-f]{8}|email\W+invalid/.test(pattern) ? ["@|%40"] : [];
 }
 
+/** A search asks about each file that matches, so the owner's globs are compiled once. */
+const compiledGlobs = new WeakMap<readonly string[], Promise<GlobPattern[]>>();
+
+/** One that does not compile names no file, and `logs` says why. */
+async function compileGlobs(patterns: readonly string[]): Promise<GlobPattern[]> {
+  const results = await Promise.allSettled(patterns.map(compileGlob));
+
+  return results.flatMap((result) => (result.status === "fulfilled" ? result.value : []));
+}
+
 async function isNamedLog(
   path: string,
   { logSources = [], readRoot = "/" }: Surroundings,
 ): Promise<boolean> {
-  const globs = await Promise.allSettled(logSources.map(compileGlob));
+  const globs = compiledGlobs.get(logSources) ?? compileGlobs(logSources);
 
-  return globs.some((glob) => {
-    if (glob.status === "rejected") {
-      return false;
-    }
+  compiledGlobs.set(logSources, globs);
 
-    const rest = pathBelow(resolve(readRoot, glob.value.base), resolve(readRoot, path));
+  return (await globs).some(({ base, matches }) => {
+    const rest = pathBelow(resolve(readRoot, base), resolve(readRoot, path));
 
-    return rest === "" || (rest !== undefined && glob.value.matches(rest.split("/")));
+    return rest === "" || (rest !== undefined && matches(rest.split("/")));
   });
 }
 

@@ -1,7 +1,7 @@
 import { literalsFrom } from "./literals.js";
 import type { Kind } from "./names.js";
 import { matchAt, type Span } from "./rule.js";
-import { holdsOpaqueWord, isCredential, isOpaque, isPlaceholder } from "./values.js";
+import { holdsOpaqueWord, holdsSign, isCredential, isOpaque, isPlaceholder } from "./values.js";
 
 /** How much of a value is judged. A value that is a secret is masked to its end. */
 const JUDGED_LENGTH = 200;
@@ -116,7 +116,7 @@ function isPlainlySecret({ kind }: Site, value: string): boolean {
   return (
     kind !== "key" &&
     /^[^.([{]*$/.test(word) &&
-    (/.[!#$%^&*@]/.test(word) ? isCredential(word) : /^[${]/.test(value) && isOpaque(word))
+    (holdsSign(word) ? isCredential(word) : /^[${]/.test(value) && isOpaque(word))
   );
 }
 

@@ -58,28 +58,28 @@ const passwordFiles = patternRule(
 
 /** These take a place, a user and a password, in that order. */
 const CONNECTS = "PDO(?:->__construct)?|mysqli(?:_connect|->__construct)?|getConnection|Sequelize";
-const LOGS_IN =
-  "[Cc]onnect|[Ll]ogin|[Aa]uthenticate|Auth|attempt|sign|verify|crypt|Client|Credentials?|Stripe|Hmac|Fernet|cookieParser|create_(?:super)?user|jwt.(?:en|de)code";
+const LOGS_IN = "[Ll]ogin|[Aa]uthenticate";
+
+/** These may take a secret, and may as well take a name. */
+const MAY_TAKE_SECRET =
+  "[Cc]onnect|Auth|attempt|sign|verify|crypt|Client|Credentials?|Stripe|Hmac|Fernet|cookieParser|create_(?:super)?user|jwt.(?:en|de)code";
 
 const CALL = new RegExp(
-  String.raw`\((?<=(?:(${CONNECTS})|([Ll]ogin|[Aa]uthenticate)|${LOGS_IN})\()`,
+  String.raw`\((?<=(?:(${CONNECTS})|(${LOGS_IN})|${MAY_TAKE_SECRET})\()`,
   "g",
 );
 
 /** Arguments by position, as stack traces print them. */
 const calls: Rule = {
-  clue: String.raw`(?:${CONNECTS}|${LOGS_IN})\(`,
+  clue: String.raw`(?:${CONNECTS}|${LOGS_IN}|${MAY_TAKE_SECRET})\(`,
   find(text, found) {
     eachMatch(CALL, text, ({ 1: isOrdered, 2: isLogin, index }) => {
+      const isSecret = isOrdered || isLogin ? isCredential : isSurelyCredential;
+
       for (const [position, { value, span }] of literalsFrom(text, index).entries()) {
         const isPassword = isOrdered && position === 2 && /^[^A-Z]|[^A-Z_]/.test(value);
 
-        if (
-          isPassword
-            ? !isPlaceholder(value)
-            : /^[^\s/:;]+$/.test(value) &&
-              (isOrdered || isLogin ? isCredential : isSurelyCredential)(value)
-        ) {
+        if (isPassword ? !isPlaceholder(value) : /^[^\s/:;]+$/.test(value) && isSecret(value)) {
           found.push(span);
         }
       }

@@ -45,9 +45,14 @@ export function isCredential(word: string): boolean {
   return (isOpaque(word) && !word.includes(" ")) || CHOSEN_PASSWORD.test(word);
 }
 
+/** Past its first character, which may be a variable's sigil. */
+export function holdsSign(word: string): boolean {
+  return /.[!#$%^&*@]/.test(word);
+}
+
 /** For a place that may as well hold a name, such as `Auth0Client`. */
 export function isSurelyCredential(word: string): boolean {
-  return isOpaque(word) || (/.[!#$%^&*@]/.test(word) && isCredential(word));
+  return isOpaque(word) || (holdsSign(word) && isCredential(word));
 }
 
 export function holdsOpaqueWord(text: string): boolean {

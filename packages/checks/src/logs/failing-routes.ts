@@ -15,7 +15,7 @@ const MAX_FAILURES_IN_LOOK = 4;
 /** When more fail, or none is served, the fault is the site's, and other routes show its end. */
 const MAX_ROUTES = 2;
 
-/** By the key of their error, the routes that have not succeeded since they failed. */
+/** By the key of their error, the routes that have given only 5xx since they failed. */
 export const failingRoutesSchema = z.record(
   z.string(),
   z.object({ route: z.string(), count: z.number(), at: z.number() }),
@@ -30,15 +30,18 @@ export function followFailingRoutes(
   now: number,
 ): FailingRoutes {
   const all = { ...before };
-  const hasSucceeded = (route: string): boolean =>
-    buckets.some(({ routes }) => countBetween(routes[route]?.statuses ?? {}, 100, 499) > 0);
-
-  const isServing = buckets.some(({ routes }) => Object.keys(routes).some(hasSucceeded));
+  const answered = new Set(
+    buckets.flatMap(({ routes }) =>
+      Object.entries(routes)
+        .filter(([, { statuses }]) => countBetween(statuses, 100, 499) > 0)
+        .map(([route]) => route),
+    ),
+  );
 
   for (const { key, request, count } of errors) {
     if (count > MAX_FAILURES_IN_LOOK) {
       delete all[key];
-    } else if (request && (isServing || key in before)) {
+    } else if (request && (answered.size > 0 || key in before)) {
       const route = `${request.method} ${request.route}`;
 
       all[key] = { route, count: (before[key]?.count ?? 0) + count, at: now };
@@ -49,7 +52,7 @@ export function followFailingRoutes(
 
   return Object.fromEntries(
     Object.entries(all).filter(
-      ([, { route, at }]) => !isWidespread && now - at < PATIENCE_MS && !hasSucceeded(route),
+      ([, { route, at }]) => !isWidespread && now - at < PATIENCE_MS && !answered.has(route),
     ),
   );
 }

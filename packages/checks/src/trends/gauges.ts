@@ -27,9 +27,9 @@ export interface Gauge {
   hasLasted(episode: Episode): boolean;
 }
 
-function shareOf(least: number, most: number): Gauge["measure"] {
+function shareOf(...ranges: [least: number, most: number][]): Gauge["measure"] {
   return ({ statuses, count }) => {
-    const affected = countBetween(statuses, least, most);
+    const affected = ranges.reduce((sum, range) => sum + countBetween(statuses, ...range), 0);
 
     return { value: (100 * affected) / count, affected };
   };
@@ -118,7 +118,7 @@ export const GAUGES: readonly Gauge[] = [
     label: "failed requests",
     unit: "percent",
     symptom: "failing",
-    measure: shareOf(500, 599),
+    measure: shareOf([500, 599]),
     hasLasted: hasFailedLong,
 
     // Failing never becomes normal, however long it lasts.
@@ -132,7 +132,7 @@ export const GAUGES: readonly Gauge[] = [
     label: "throttled requests",
     unit: "percent",
     symptom: "throttled",
-    measure: shareOf(429, 429),
+    measure: shareOf([429, 429]),
     hasLasted: hasBeenRefusedLong,
     isHarmful: (reading, context) => exceeds(reading, 10) && !isFromScanner(reading, context),
   },
@@ -142,7 +142,7 @@ export const GAUGES: readonly Gauge[] = [
     label: "requests not found",
     unit: "percent",
     symptom: "gone",
-    measure: shareOf(404, 404),
+    measure: shareOf([404, 404]),
     hasLasted: hasBeenRefusedLong,
 
     // The site's own share is mostly scanners', so only a route that used to answer counts.
@@ -155,11 +155,7 @@ export const GAUGES: readonly Gauge[] = [
     label: "refused requests",
     unit: "percent",
     symptom: "refused",
-    measure: ({ statuses, count }) => {
-      const affected = (statuses[401] ?? 0) + (statuses[403] ?? 0);
-
-      return { value: (100 * affected) / count, affected };
-    },
+    measure: shareOf([401, 401], [403, 403]),
     hasLasted: hasBeenRefusedLong,
     isHarmful: (reading, context) => exceeds(reading, 80) && !isFromScanner(reading, context),
   },

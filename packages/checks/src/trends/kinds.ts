@@ -97,12 +97,18 @@ function hasSurgedLong(kind: Kind, episode: Episode): boolean {
   );
 }
 
+/** What the site's visitors do meanwhile. `load` is their requests, as a multiple of the usual. */
+export interface Traffic {
+  isGone: boolean;
+  load: number;
+}
+
 /** Takes a frequent kind's count in one bucket into its series, and follows a stop or a surge. */
 export function stepKind(
   key: string,
   kind: Kind,
   series: Series,
-  { at, count, traffic }: { at: number; count: number; traffic: { isGone: boolean; load: number } },
+  { at, count, traffic }: { at: number; count: number; traffic: Traffic },
 ): void {
   const name = `log:${key}`;
   const flow = kind.flow ?? newFlow(count);

@@ -15,7 +15,15 @@ import {
   sliceSchema,
 } from "./feed.js";
 import { isStopped } from "./flow.js";
-import { isTrouble, type Kind, kindSchema, newKind, noteKind, stepKind } from "./kinds.js";
+import {
+  isTrouble,
+  type Kind,
+  kindSchema,
+  newKind,
+  noteKind,
+  stepKind,
+  type Traffic,
+} from "./kinds.js";
 import { followLags, lagsSchema, logsBefore, sightLags } from "./late-clocks.js";
 import { isHealthCheck } from "./routes.js";
 import { sightRising, sightStopped } from "./sight-lines.js";
@@ -89,7 +97,7 @@ function step(
   series: Series,
   slice: Slice<KindCounts>,
   canRead: (kind: Kind) => boolean,
-  traffic: { isGone: boolean; load: number },
+  traffic: Traffic,
 ): void {
   const { at, counts, isCapped } = slice;
 
@@ -133,9 +141,9 @@ function loadOf({ buckets }: Logs, { series, now }: Sources): number {
 }
 
 async function look(context: CheckContext<State>): Promise<Look<State>> {
-  const { logs, groups, ended, open } = await readFeed(context, context.state?.open, KINDS);
-  const origins = context.state?.origins ?? originsOf(groups, context.now);
   const before = context.state;
+  const { logs, groups, ended, open } = await readFeed(context, before?.open, KINDS);
+  const origins = before?.origins ?? originsOf(groups, context.now);
   const lags = before ? followLags(before.lags, logs.groups, before.open.at, context.now) : {};
   const state: State = { kinds: {}, ...before, origins, open, lags };
   const byKey = new Map(groups.map((group) => [group.key, group]));
@@ -150,7 +158,7 @@ async function look(context: CheckContext<State>): Promise<Look<State>> {
 
   // While no visitor comes, what visitors cause is not missed as well.
   const isTrafficGone =
-    context.state !== undefined &&
+    before !== undefined &&
     context.series.usual("requests", context.now).quietest >= 1 &&
     logs.buckets.every(({ routes }) => Object.keys(routes).length === 0);
 

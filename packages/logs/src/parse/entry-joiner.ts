@@ -143,16 +143,20 @@ function absorb(open: OpenEntry, line: Line, raw: RawText): boolean {
     open.head.role === "blank" &&
     !open.cause &&
     (line.role === "detail" || line.message === SPRING_FAILURE);
-  const isCause = !isMessage && isCauseOf(open, line);
-  const trace = (isCause && "frames") || (isMessage ? open.trace : traceAfter(open, line));
-
-  if (!trace) {
-    return false;
-  }
 
   if (isMessage) {
     open.head = { ...open.head, message: line.message.trim(), role: "prose", kind: undefined };
     open.level = trueLevelOf(open.level, open.head.source, open.head.message);
+    append(open, line, raw);
+
+    return true;
+  }
+
+  const isCause = isCauseOf(open, line);
+  const trace = isCause ? "frames" : traceAfter(open, line);
+
+  if (!trace) {
+    return false;
   }
 
   if (isCause) {

@@ -4,6 +4,7 @@ import type { MessageContext } from "../messages/context.js";
 import type { ModelContext } from "../project/models.js";
 import { listIncidents } from "../queries/incidents.js";
 import { readStatus } from "../queries/status.js";
+import { worstFirst } from "../records/findings/finding.js";
 import { describeDuration } from "../records/paging/incident-text.js";
 import { timeInWords } from "../util/calendar.js";
 import { bulletList, inlineText } from "../util/markdown.js";
@@ -14,7 +15,7 @@ const MAX_LISTED = 15;
 
 /** Major before minor, and then open before resolved, since a long list is cut. */
 function gravestFirst(left: Incident, right: Incident): number {
-  return left.severity.localeCompare(right.severity) || left.state.localeCompare(right.state);
+  return worstFirst(left, right) || left.state.localeCompare(right.state);
 }
 
 function section(heading: string, lines: readonly string[]): string | undefined {

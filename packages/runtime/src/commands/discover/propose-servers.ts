@@ -156,10 +156,12 @@ export function proposeServers(survey: Survey, watchedUrls: string[]): Lead[] {
     })),
   );
 
-  const unknown = survey.environments
+  const mayKnowDatabase =
+    named.some(({ connection }) => connection.kind !== "redis") ||
+    unnamed.length + watchedUrls.length > 0;
+
+  const unknown = (mayKnowDatabase ? [] : survey.environments)
     .filter(({ variables }) => variables.DB_HOST && !variables.DB_CONNECTION)
-    .filter(() => !named.some(({ connection }) => connection.kind !== "redis"))
-    .filter(() => unnamed.length + watchedUrls.length === 0)
     .map(({ source }) => ({
       problem: `DB_HOST in ${source} does not say what kind of database it is, so that is left out.`,
       remedy: "Put its URL in .env as WATCH_DATABASE_URL, and discover again.",

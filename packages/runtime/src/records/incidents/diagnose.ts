@@ -199,6 +199,10 @@ export function restates(other: Diagnosis, lead: Diagnosis): boolean {
   return isOutage(lead) && other.topic !== undefined && (other.topic === lead.topic || isVaguer);
 }
 
+export function isFailedRequest({ facts }: Pick<Sighting, "facts">): boolean {
+  return facts?.kind === "event" && facts.cause === "failing_requests";
+}
+
 export function isSiteDown({ facts }: Pick<Sighting, "facts">): boolean {
   return /^url:.*:up$/.test(facts?.series ?? "");
 }
@@ -206,4 +210,9 @@ export function isSiteDown({ facts }: Pick<Sighting, "facts">): boolean {
 /** Something that the application needs is gone. No line of its code is to blame for that. */
 export function isOutage({ cause }: Pick<Diagnosis, "cause">): boolean {
   return cause === "resource_exhausted" || cause === "dependency_down" || cause === "process_down";
+}
+
+/** The site, or something that it needs, is down. */
+export function isMajorOutage(finding: Evidence): boolean {
+  return finding.severity === "major" && (isOutage(diagnose(finding)) || isSiteDown(finding));
 }

@@ -1,7 +1,7 @@
 import type { Cause } from "@watch/checks";
 import { MINUTE_MS } from "../../util/clock.js";
 import { type TrackedFinding, worstFirst } from "../findings/finding.js";
-import { type Diagnosis, diagnose, isOutage } from "./diagnose.js";
+import { type Diagnosis, diagnose, isFailedRequest, isOutage } from "./diagnose.js";
 
 /** Problems that begin within this time of each other begin together. */
 export const TOGETHER_MS = 15 * MINUTE_MS;
@@ -69,10 +69,7 @@ function isBygone(finding: TrackedFinding, all: readonly TrackedFinding[]): bool
 /** An error that had stopped before requests began to fail is not why they do. */
 function isStray({ lastSeenAt }: TrackedFinding, all: readonly TrackedFinding[]): boolean {
   const outlasting = all.filter(
-    ({ facts, lastSeenAt: until }) =>
-      facts?.kind === "event" &&
-      facts.cause === "failing_requests" &&
-      until > lastSeenAt + SLACK_MS,
+    (other) => isFailedRequest(other) && other.lastSeenAt > lastSeenAt + SLACK_MS,
   );
 
   return (

@@ -2,7 +2,7 @@ import type { IncidentUpdate } from "@watch/reporters";
 import { MINUTE_MS } from "../../util/clock.js";
 import { isActive, isWorse, type TrackedFinding } from "../findings/finding.js";
 import { newsOf } from "../lifecycle.js";
-import { diagnose, isOutage, isSiteDown } from "./diagnose.js";
+import { diagnose, isMajorOutage, isOutage, isSiteDown } from "./diagnose.js";
 import type { TrackedIncident } from "./incident.js";
 import { explains, isSameError } from "./likeliest-cause.js";
 import { SAMPLE_PERIOD_MS, type Summary, summarize } from "./summary.js";
@@ -103,21 +103,13 @@ function hasGrown(incident: TrackedIncident, told: Told): boolean {
 }
 
 /** It has become major, or an outage. An Ack, a snooze and the pause between updates were for less. */
-export function hasEscalated(incident: TrackedIncident): boolean {
-  const { told, severity } = incident;
-
-  if (!told || isWorse(severity, told.severity)) {
-    return told !== undefined;
-  }
+export function hasEscalated(incident: TrackedIncident, told: Told): boolean {
+  const isNewOutage = (finding: TrackedFinding): boolean =>
+    isMajorOutage(finding) && !isExpected(finding, told);
 
   return (
-    !isOutage(told) &&
-    untoldFindings(incident).some(
-      (finding) =>
-        finding.severity === "major" &&
-        (isOutage(diagnose(finding)) || isSiteDown(finding)) &&
-        !isExpected(finding, told),
-    )
+    isWorse(incident.severity, told.severity) ||
+    (!isOutage(told) && untoldFindings(incident).some(isNewOutage))
   );
 }
 
@@ -139,7 +131,7 @@ export function updateOf(
     return "opened";
   }
 
-  if (hasEscalated(incident)) {
+  if (hasEscalated(incident, told)) {
     return "worsened";
   }
 

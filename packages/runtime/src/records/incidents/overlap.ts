@@ -4,10 +4,10 @@ import {
   isActive,
   isStanding,
   loadUnresolvedFindings,
-  saveFinding,
+  saveChanges,
   type TrackedFinding,
 } from "../findings/finding.js";
-import { diagnose, isOutage, isSiteDown } from "./diagnose.js";
+import { diagnose, isMajorOutage } from "./diagnose.js";
 import type { TrackedIncident } from "./incident.js";
 import { byLikelihood, explains, isSymptom } from "./likeliest-cause.js";
 import { SAMPLE_PERIOD_MS } from "./summary.js";
@@ -42,8 +42,7 @@ function isHiddenBy(error: TrackedFinding, other: TrackedFinding): boolean {
     error.facts?.kind === "event" &&
     other.incidentId !== error.incidentId &&
     isStanding(other) &&
-    other.severity === "major" &&
-    (isOutage(diagnose(other)) || isSiteDown(other)) &&
+    isMajorOutage(other) &&
     other.firstSeenAt >= error.lastSeenAt &&
     isNear(other.firstSeenAt, error.lastSeenAt)
   );
@@ -82,9 +81,8 @@ export async function handOverSymptoms(
       if (heir) {
         const moved = { ...symptom, incidentId: heir.incidentId, sharedSince: heir.firstSeenAt };
 
-        await saveFinding(tables, moved);
         await appendHistory(tables, [{ kind: "left", finding: symptom }], now);
-        await appendHistory(tables, [{ kind: "opened", finding: moved }], now);
+        await saveChanges(tables, [{ kind: "opened", finding: moved }], now);
         hasMoved = true;
       }
     }

@@ -13,7 +13,6 @@ import {
 import { resolved } from "../findings/resolve.js";
 import { end, markTold } from "../lifecycle.js";
 import { assignIncidents } from "./assign.js";
-import { isSiteDown } from "./diagnose.js";
 import { loadIncidents, saveIncident, type TrackedIncident } from "./incident.js";
 import { handOverSymptoms, isHidden } from "./overlap.js";
 import { endOf, summarize } from "./summary.js";
@@ -45,10 +44,7 @@ function isMeasuredOver([lead, ...others]: readonly TrackedFinding[]): boolean {
   const measures =
     lead && isState(lead)
       ? [lead]
-      : others.filter(
-          (other) =>
-            isSiteDown(other) || (isState(other) && other.facts?.cause === "failing_requests"),
-        );
+      : others.filter((other) => isState(other) && other.facts?.cause === "failing_requests");
 
   // One that was retired, or has left for another incident, measured no end.
   return (
@@ -151,10 +147,11 @@ async function review(tables: Tables, before: TrackedIncident, now: number): Pro
 
   await saveChanges(tables, changes, now);
 
-  const isProven = async (): Promise<boolean> =>
-    isMeasuredOver(summary.findings) || !(await isHidden(tables, summary.findings[0]));
+  const hasEnded =
+    isOver(incident, now) &&
+    (isMeasuredOver(summary.findings) || !(await isHidden(tables, summary.findings[0])));
 
-  if (isOver(incident, now) && (await isProven())) {
+  if (hasEnded) {
     await close(tables, incident, now);
   } else if (
     (["title", "severity", "startedAt"] as const).some((field) => incident[field] !== before[field])

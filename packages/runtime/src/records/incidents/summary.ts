@@ -1,7 +1,7 @@
 import type { Severity } from "../../contracts/run.js";
 import { MINUTE_MS } from "../../util/clock.js";
 import { isActive, isStanding, type Origin, type TrackedFinding } from "../findings/finding.js";
-import { type Diagnosis, diagnose, isOutage, restates } from "./diagnose.js";
+import { type Diagnosis, diagnose, isFailedRequest, isOutage, restates } from "./diagnose.js";
 import { byLikelihood } from "./likeliest-cause.js";
 
 const MAX_SUSPECTS = 3;
@@ -51,10 +51,6 @@ function shareOf(findings: readonly TrackedFinding[]): number | undefined {
   }
 
   return sums.size > 0 ? Math.min(1, Math.max(...sums.values())) : undefined;
-}
-
-function isFailedRequest({ facts }: TrackedFinding): boolean {
-  return facts?.kind === "event" && facts.cause === "failing_requests";
 }
 
 /** A series knows only the period in which it changed. An error within that period tells the moment. */

@@ -105,6 +105,7 @@ async function dueUpdates(
 function afterTelling(incident: TrackedIncident, update: Update, now: number): TrackedIncident {
   const { ackedAt, told: before } = incident;
   const hasGrown = update === "worsened" && before?.severity === incident.severity;
+  const isGraver = update === "worsened" && before && hasEscalated(incident, before);
 
   // An explanation says nothing of findings that have joined since.
   const told =
@@ -114,7 +115,7 @@ function afterTelling(incident: TrackedIncident, update: Update, now: number): T
     ...incident,
     lifecycle: markTold(incident.lifecycle, now),
     told: hasGrown ? { ...told, worsenedAt: now } : told,
-    ackedAt: update === "worsened" && hasEscalated(incident) ? undefined : ackedAt,
+    ackedAt: isGraver ? undefined : ackedAt,
     snoozedUntil: undefined,
   };
 }
